@@ -1,0 +1,238 @@
+// Package config reads nofudge.toml. Every setting is optional.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
+)
+
+// File is the name of the settings file, at the repository root.
+const File = "nofudge.toml"
+
+const version = 1
+
+// Config is the project's settings, with defaults filled in.
+type Config struct {
+	Version int `toml:"version"`
+	// Verify is the one command that defines green. A larger project lists Checks instead.
+	Verify string  `toml:"verify"`
+	Checks []Check `toml:"check"`
+	// CheckTimeout bounds each run of a check.
+	CheckTimeout   Duration `toml:"checkTimeout"`
+	RequiredPasses int      `toml:"requiredPasses"`
+	MaxIterations  int      `toml:"maxIterations"`
+	Worker         string   `toml:"worker"`
+	WorkerTimeout  Duration `toml:"workerTimeout"`
+}
+
+// Check is one named command.
+type Check struct {
+	Name    string `toml:"name" json:"name"`
+	Command string `toml:"command" json:"command"`
+	// Dir is where the command runs, relative to the repository root.
+	Dir string `toml:"dir" json:"dir"`
+	// Paths are the globs whose change calls for this check. The default is all of Dir.
+	Paths   []string `toml:"paths" json:"paths,omitempty"`
+	Tier    Tier     `toml:"tier" json:"tier,omitempty"`
+	Timeout Duration `toml:"timeout" json:"timeout,omitzero"`
+}
+
+// Covers reports whether a change to file calls for this check.
+func (c Check) Covers(file string) bool {
+	if len(c.Paths) == 0 {
+		return c.Dir == "." || strings.HasPrefix(file, c.Dir+"/")
+	}
+	return Match(c.Paths, file)
+}
+
+// Match reports whether file matches one of the globs, or lies in a folder that does.
+func Match(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob = path.Clean(strings.TrimPrefix(glob, "/"))
+		return glob == "." || doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file)
+	})
+}
+
+// Tier says how early a check runs. Each tier includes the ones before it.
+type Tier string
+
+// The tiers, from the earliest.
+const (
+	TierEdit Tier = "edit"
+	TierDone Tier = "done"
+	TierCI   Tier = "ci"
+)
+
+func (t Tier) rank() int { return slices.Index([]Tier{TierEdit, TierDone, TierCI}, t) }
+
+// Includes reports whether running tier t runs the checks of tier other.
+func (t Tier) Includes(other Tier) bool { return other.rank() <= t.rank() }
+
+// Validate returns an error unless t is one of the tiers.
+func (t Tier) Validate() error {
+	if t.rank() < 0 {
+		return fmt.Errorf("there is no tier %q; use edit (every edit), done (before done) or ci (CI only)", string(t))
+	}
+	return nil
+}
+
+// Duration is a length of time written like "90s" or "10m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(b []byte) error {
+	parsed, err := time.ParseDuration(string(b))
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf("%q is not a length of time; write it like \"90s\" or \"10m\"", b)
+	}
+	d.Duration = parsed
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// Load reads the settings of the project at root. A missing file gives the defaults.
+func Load(root string) (Config, error) {
+	data, err := os.ReadFile(filepath.Join(root, File))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Config{}, err
+	}
+	return Parse(data)
+}
+
+// Parse reads settings. Its errors name the line or the setting at fault.
+func Parse(data []byte) (Config, error) {
+	c := Config{
+		Version:        version,
+		CheckTimeout:   Duration{30 * time.Minute},
+		RequiredPasses: 3,
+		MaxIterations:  10,
+		WorkerTimeout:  Duration{30 * time.Minute},
+	}
+	if len(data) == 0 {
+		return c, nil
+	}
+	data, err := io.ReadAll(text.Decode(bytes.NewReader(data)))
+	if err != nil {
+		return c, fmt.Errorf("%s: %w", File, err)
+	}
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c)
+	if c.Version > version {
+		return c, fmt.Errorf("%s is version %d, and this nofudge reads up to %d; upgrade nofudge", File, c.Version, version)
+	}
+	if err != nil {
+		return c, explain(err)
+	}
+	if err := c.complete(); err != nil {
+		return c, fmt.Errorf("%s: %w", File, err)
+	}
+	return c, nil
+}
+
+func explain(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		key := first.Key()
+		known := keysAt(reflect.TypeFor[Config](), key[:len(key)-1])
+		hint := "the settings here are " + strings.Join(known, ", ")
+		if near := text.Nearest(key[len(key)-1], known); near != "" {
+			hint = fmt.Sprintf("did you mean %q?", near)
+		}
+		return fmt.Errorf("%s:%d: there is no setting %q; %s", File, line, strings.Join(key, "."), hint)
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		said := strings.TrimPrefix(bad.Error(), "toml: ")
+		if strings.Contains(said, "struct field") {
+			said = "this value has the wrong type; text needs quotes, a number has none, and a list needs brackets"
+		}
+		return fmt.Errorf("%s:%d: %s", File, line, said)
+	}
+	return fmt.Errorf("%s: %w", File, err)
+}
+
+// keysAt lists the settings of the table that the keys lead to.
+func keysAt(table reflect.Type, keys []string) []string {
+	var names []string
+	for field := range table.Fields() {
+		name, inner := field.Tag.Get("toml"), field.Type
+		if inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		if len(keys) > 0 && name == keys[0] && inner.Kind() == reflect.Struct {
+			return keysAt(inner, keys[1:])
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// complete validates the settings and fills in each check's defaults.
+func (c *Config) complete() error {
+	switch {
+	case c.RequiredPasses < 1 || c.RequiredPasses > 100:
+		return fmt.Errorf("requiredPasses is %d; it must be from 1 to 100", c.RequiredPasses)
+	case c.MaxIterations < 1:
+		return fmt.Errorf("maxIterations is %d; it must be at least 1", c.MaxIterations)
+	case c.Verify != "" && len(c.Checks) > 0:
+		return errors.New("it has both verify and [[check]]; move the verify command into a [[check]] of its own")
+	case c.Verify != "" && strings.TrimSpace(c.Verify) == "":
+		return errors.New("verify is blank; name a command, or remove the line")
+	}
+	if err := shell.Check(c.Verify); err != nil {
+		return fmt.Errorf("verify is not a valid shell command: %w", err)
+	}
+	for i := range c.Checks {
+		check := &c.Checks[i]
+		if check.Name == "" {
+			return fmt.Errorf("check number %d has no name; add one, such as name = \"unit\"", i+1)
+		}
+		if slices.ContainsFunc(c.Checks[:i], func(other Check) bool { return other.Name == check.Name }) {
+			return fmt.Errorf("two checks are named %q; rename one", check.Name)
+		}
+		if err := check.complete(); err != nil {
+			return fmt.Errorf("check %q: %w", check.Name, err)
+		}
+	}
+	return nil
+}
+
+func (c *Check) complete() error {
+	if c.Tier == "" {
+		c.Tier = TierDone
+	}
+	c.Dir = path.Clean(filepath.ToSlash(c.Dir))
+	switch {
+	case strings.TrimSpace(c.Command) == "":
+		return errors.New("it has no command; add one, such as command = \"npm test\"")
+	case !filepath.IsLocal(c.Dir):
+		return fmt.Errorf("dir %q is outside the repository; write it relative to the root", c.Dir)
+	}
+	if err := shell.Check(c.Command); err != nil {
+		return fmt.Errorf("its command is not a valid shell command: %w", err)
+	}
+	for _, glob := range c.Paths {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
+		}
+	}
+	return c.Tier.Validate()
+}

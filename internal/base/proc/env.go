@@ -1,0 +1,34 @@
+package proc
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Env is a list of NAME=value entries. Its methods never change the receiver.
+type Env []string
+
+func defines(entry, name string) bool {
+	key, _, _ := strings.Cut(entry, "=")
+	return key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name)
+}
+
+// Get returns the value of name, or "".
+func (e Env) Get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if defines(entry, name) {
+			return entry[min(len(name)+1, len(entry)):]
+		}
+	}
+	return ""
+}
+
+// With sets name to value. An empty value unsets it.
+func (e Env) With(name, value string) Env {
+	out := slices.DeleteFunc(slices.Clone(e), func(entry string) bool { return defines(entry, name) })
+	if value == "" {
+		return out
+	}
+	return append(out, name+"="+value)
+}

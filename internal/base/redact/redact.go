@@ -1,0 +1,221 @@
+// Package redact masks credentials in text. It knows them in two ways: by value, learned from the
+// environment and from traces, and by the shapes in which credentials are usually written.
+package redact
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Mask stands where a secret was.
+const Mask = "***"
+
+// Masker masks the secrets it has learned. The zero value knows only their usual shapes.
+type Masker struct {
+	// values is sorted longest first, so that a secret inside another cannot leave a stub.
+	values []string
+	known  map[string]bool
+}
+
+// Learn adds secrets, as they are and as URLs and JSON spell them.
+func (m *Masker) Learn(secrets ...string) {
+	before := len(m.values)
+	for _, secret := range secrets {
+		secret = strings.TrimSpace(secret)
+		if len(secret) < 4 || m.known[secret] || isPlaceholder(secret) {
+			continue
+		}
+		quoted, _ := json.Marshal(secret)
+		spellings := []string{secret, url.QueryEscape(secret), url.PathEscape(secret), string(quoted[1 : len(quoted)-1])}
+		if decoded, err := url.PathUnescape(secret); err == nil && len(decoded) >= 4 {
+			spellings = append(spellings, decoded)
+		}
+		for line := range strings.Lines(secret) {
+			if line = strings.TrimSpace(line); len(line) >= 16 {
+				spellings = append(spellings, line)
+			}
+		}
+		for _, spelling := range spellings {
+			if m.known == nil {
+				m.known = map[string]bool{}
+			}
+			if !m.known[spelling] {
+				m.known[spelling] = true
+				m.values = append(m.values, spelling)
+			}
+		}
+	}
+	if len(m.values) > before {
+		slices.SortFunc(m.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	}
+}
+
+// LearnEnv learns the values of secret-looking variables, and the passwords in URLs.
+func (m *Masker) LearnEnv(env []string) {
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if IsSecret(name, value) && len(value) >= 6 && !strings.HasPrefix(value, "/") {
+			m.Learn(value)
+		}
+		if u, err := url.Parse(value); err == nil && u.User != nil {
+			if password, _ := u.User.Password(); isDistinct(password) {
+				m.Learn(password)
+			}
+		}
+	}
+}
+
+// Text masks everything in s that is, or looks like, a secret.
+func (m *Masker) Text(s string) string {
+	for _, value := range m.values {
+		s = replaceWhole(s, value)
+	}
+	return maskShapes(s)
+}
+
+// Name masks only learned secrets that cannot be ordinary words. It suits titles and commands,
+// which stop working when a word of theirs is masked.
+func (m *Masker) Name(s string) string {
+	for _, value := range m.values {
+		if isDistinct(value) {
+			s = strings.ReplaceAll(s, value, Mask)
+		}
+	}
+	return s
+}
+
+// replaceWhole masks value. One that could be a word is masked only where it stands alone.
+func replaceWhole(s, value string) string {
+	if isDistinct(value) {
+		return strings.ReplaceAll(s, value, Mask)
+	}
+	var b strings.Builder
+	from := 0
+	for {
+		i := strings.Index(s[from:], value)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(value)
+		if start > 0 && isWordByte(s[start-1]) || end < len(s) && isWordByte(s[end]) {
+			b.WriteString(s[from:end])
+		} else {
+			b.WriteString(s[from:start] + Mask)
+		}
+		from = end
+	}
+	if from == 0 {
+		return s
+	}
+	return b.String() + s[from:]
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
+
+// isDistinct reports whether a value is too unusual to turn up by chance.
+func isDistinct(value string) bool {
+	return len(value) >= 16 || len(value) >= 8 && strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func isPlaceholder(value string) bool {
+	switch strings.ToLower(value) {
+	case "", "true", "false", "null", "none", "nil", "undefined", "required", "string", "password", "secret", "token":
+		return true
+	}
+	return strings.Trim(value, "*") == "" || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "%s")
+}
+
+// IsSecret reports whether a variable, field, header or parameter holds a credential. Any value
+// counts under a name such as "password". Names such as "token" and "session" have innocent uses,
+// so there the value must look made up as well.
+func IsSecret(name, value string) bool {
+	if isPlaceholder(value) {
+		return false
+	}
+	words := splitName(name)
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	switch last {
+	case "file", "path", "dir", "url", "uri", "endpoint", "sock", "name", "type", "count", "length", "timeout", "ttl", "error", "label", "field", "input":
+		return false
+	case "pass", "pwd", "pw":
+		// PWD is the working directory, and PASS alone is a test runner's word.
+		return len(words) > 1 && words[0] != "old" && words[0] != "verify" && !isNumber(value) || name == "pwd" || name == "pass" && isDistinct(value)
+	}
+	madeUp := len(value) >= 8 && !strings.ContainsAny(value, " \t") && isDistinct(value)
+	for i, word := range words {
+		switch word {
+		case "password", "passwd", "passphrase", "passcode", "pgpassword", "secret", "apikey", "authorization", "cvv", "cvc", "otp":
+			return true
+		case "key":
+			if i > 0 && slices.Contains([]string{"api", "access", "private", "signing", "encryption", "license", "master"}, words[i-1]) {
+				return true
+			}
+			if madeUp && len(words) > 1 && name == strings.ToUpper(name) {
+				return true
+			}
+		case "token", "cookie", "credential", "credentials", "auth", "jwt", "session", "sessionid", "sid", "signature", "sig", "dsn", "pat", "csrf", "xsrf":
+			if madeUp || len(words) > 1 && word == "token" && name == strings.ToUpper(name) && !isNumber(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isNumber(s string) bool { return strings.Trim(s, "0123456789.") == "" }
+
+// splitName cuts snake_case, kebab-case and camelCase into lower-case words.
+func splitName(name string) []string {
+	var b strings.Builder
+	previous := ' '
+	for _, r := range name {
+		switch {
+		case !unicode.IsLetter(r):
+			b.WriteByte(' ')
+		case unicode.IsUpper(r) && unicode.IsLower(previous):
+			b.WriteString(" " + string(unicode.ToLower(r)))
+		default:
+			b.WriteRune(unicode.ToLower(r))
+		}
+		previous = r
+	}
+	return strings.Fields(b.String())
+}
+
+// IsSecretField reports whether a locator or an element describes a field that takes a credential.
+func IsSecretField(description string) bool {
+	return shapes().field.MatchString(description)
+}
+
+// replaceGroup masks the given group of each match that accept agrees to.
+func replaceGroup(re *regexp.Regexp, s string, group int, accept func(groups []string) bool) string {
+	matches := re.FindAllStringSubmatchIndex(s, -1)
+	if matches == nil {
+		return s
+	}
+	var b strings.Builder
+	from := 0
+	for _, match := range matches {
+		groups := make([]string, len(match)/2)
+		for i := range groups {
+			if match[2*i] >= 0 {
+				groups[i] = s[match[2*i]:match[2*i+1]]
+			}
+		}
+		if match[2*group] >= 0 && (accept == nil || accept(groups)) {
+			b.WriteString(s[from:match[2*group]] + Mask)
+			from = match[2*group+1]
+		}
+	}
+	return b.String() + s[from:]
+}

@@ -1,0 +1,73 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Kind sorts failures by what went wrong.
+type Kind string
+
+// The kinds of failure.
+const (
+	BuildError       Kind = "build-error"
+	TestFailure      Kind = "test-failure"
+	RuntimeException Kind = "runtime-exception"
+	FlakeSuspect     Kind = "flake-suspect"
+)
+
+// Scope says whose problem a failure is.
+type Scope string
+
+// Environment is the scope of a failure that no change to the code can fix.
+const Environment Scope = "environment"
+
+// Failure is a red result as users and agents see it. Paths are relative to the repository
+// root, and secrets are masked.
+type Failure struct {
+	ID      string   `json:"id"`
+	Title   []string `json:"title"`
+	Project string   `json:"project"`
+	// File is the test's file, or the source file of a build error.
+	File string `json:"file"`
+	// Line is where in File it failed, or else where the test is declared.
+	Line       int    `json:"line"`
+	Message    string `json:"message"`
+	Kind       Kind   `json:"kind"`
+	Reproduce  string `json:"reproduce"`
+	Dossier    string `json:"dossier"`
+	Trace      string `json:"trace,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"`
+	Scope      Scope  `json:"scope,omitempty"`
+	// Check names the check that failed, in a project that names its checks.
+	Check string `json:"check,omitempty"`
+	// Frames are the places in the project's code that the failure went through, innermost first.
+	Frames []Frame `json:"frames,omitempty"`
+}
+
+// Name is the title on one line.
+func (f Failure) Name() string { return strings.Join(f.Title, " › ") }
+
+// Where is "file:line", or as much of that as is known.
+func (f Failure) Where() string { return Frame{f.File, f.Line}.String() }
+
+func (f Frame) String() string {
+	if f.Line == 0 || f.File == "" {
+		return f.File
+	}
+	return fmt.Sprintf("%s:%d", f.File, f.Line)
+}
+
+// Verdict is the outcome of a check, a gate or a fix.
+type Verdict string
+
+// The verdicts.
+const (
+	Green      Verdict = "green"
+	Red        Verdict = "red"
+	Waiting    Verdict = "waiting"
+	NoProgress Verdict = "no-progress"
+	CapReached Verdict = "cap-reached"
+	SpecGap    Verdict = "spec-gap"
+	Stopped    Verdict = "stopped"
+)

@@ -1,0 +1,175 @@
+// Package result is the one model of runs, tests, failures, trace evidence and findings.
+// Adapters produce these values, judges read them, and the commands print them.
+package result
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"time"
+)
+
+// Status is how a test ended.
+type Status string
+
+// A test that failed as expected has passed. One that passed on a retry is flaky.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+	Flaky   Status = "flaky"
+)
+
+// Red reports whether the status keeps a run from being green.
+func (s Status) Red() bool { return s == Failed || s == Flaky }
+
+// Names of the runners that give per-test results.
+const (
+	GoTest     = "go test"
+	NodeTest   = "node --test"
+	Jest       = "jest"
+	Vitest     = "vitest"
+	Playwright = "playwright"
+	Pytest     = "pytest"
+	Unittest   = "unittest"
+	Cargo      = "cargo test"
+)
+
+// Test is one result from a runner, or a fault that stands in for the tests it kept from running.
+type Test struct {
+	Runner string `json:"runner,omitempty"`
+	// Project is a Playwright or Vitest project, or a Go package.
+	Project string `json:"project,omitempty"`
+	// File and Line say where the test is declared, when that is known.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Title lists the suites, then the test.
+	Title  []string `json:"title"`
+	Status Status   `json:"status"`
+	// Selector is the runner's own name for the test, such as a pytest node id.
+	Selector string `json:"selector,omitempty"`
+	// Tags are Playwright's, without the @.
+	Tags []string `json:"tags,omitempty"`
+	// Depth is how many of the leading titles are plain suites and not tests of their own.
+	Depth int `json:"depth,omitempty"`
+	// Unlisted marks a red test that another one speaks for: the parent of a failed subtest, or a
+	// repeat. It is counted, but gets no dossier.
+	Unlisted bool `json:"unlisted,omitempty"`
+	// Fault marks a failure that is not a test, such as a build error. It is listed, but not counted.
+	Fault bool `json:"fault,omitempty"`
+	// Nth tells apart tests that share a file and a title. The first is 0.
+	Nth     int      `json:"nth,omitempty"`
+	Problem *Problem `json:"problem,omitempty"`
+}
+
+// Problem is what a runner said about a red test.
+type Problem struct {
+	// Kind may be empty, and is then read from the message.
+	Kind    Kind   `json:"kind,omitempty"`
+	Message string `json:"message"`
+	// Frames run from the innermost call outwards.
+	Frames []Frame `json:"frames,omitempty"`
+	// Output is what the test printed.
+	Output     string `json:"output,omitempty"`
+	Trace      string `json:"trace,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"`
+	// Context is the path of Playwright's error-context.md.
+	Context string    `json:"context,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	// Note is a remark for the dossier, such as how many repeats failed.
+	Note string `json:"note,omitempty"`
+}
+
+// Frame is a place in a file.
+type Frame struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Name is the title on one line.
+func (t Test) Name() string { return strings.Join(t.Title, " › ") }
+
+// Key identifies a test across runs. It leaves out the line, since edits move lines,
+// and a Go test's file, since the package already places it.
+func (t Test) Key() string {
+	file := t.File
+	if t.Runner == GoTest && !t.Fault {
+		file = ""
+	}
+	return strings.Join(append([]string{t.Runner, t.Project, file}, t.Title...), "\x00") + strings.Repeat("\x01", t.Nth)
+}
+
+// Number sets Nth, so that every test in the list has a key of its own.
+func Number(tests []Test) {
+	seen := make(map[string]int, len(tests))
+	for i := range tests {
+		tests[i].Nth = 0
+		key := tests[i].Key()
+		tests[i].Nth = seen[key]
+		seen[key]++
+	}
+}
+
+// Digest is a short, stable name for the given parts.
+func Digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:4])
+}
+
+// Counts are totals as the runner counts them.
+type Counts struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	Flaky   int `json:"flaky"`
+}
+
+// Count totals a list of tests.
+func Count(tests []Test) Counts {
+	var c Counts
+	for _, t := range tests {
+		switch {
+		case t.Fault:
+		case t.Status == Passed:
+			c.Passed++
+		case t.Status == Failed:
+			c.Failed++
+		case t.Status == Flaky:
+			c.Flaky++
+		default:
+			c.Skipped++
+		}
+	}
+	return c
+}
+
+// Plus adds two sets of counts.
+func (c Counts) Plus(o Counts) Counts {
+	return Counts{c.Passed + o.Passed, c.Failed + o.Failed, c.Skipped + o.Skipped, c.Flaky + o.Flaky}
+}
+
+// Ran is the number of tests that were not skipped.
+func (c Counts) Ran() int { return c.Passed + c.Failed + c.Flaky }
+
+// Report is what one runner recorded in one run. Its paths are as the runner wrote them.
+type Report struct {
+	Runner string
+	// Config and TestDir are Playwright's config file and rootDir.
+	Config  string
+	TestDir string
+	Tests   []Test
+	// Unfinished is true when the runner stopped before the end of its run.
+	Unfinished bool
+	// Totals are set when Tests may lack the tests that passed, as when read from printed output.
+	Totals *Counts
+	// Secrets are credentials that the report holds, to be masked wherever they turn up.
+	Secrets []string
+}
+
+// Counts returns the report's totals.
+func (r Report) Counts() Counts {
+	if r.Totals != nil {
+		return *r.Totals
+	}
+	return Count(r.Tests)
+}

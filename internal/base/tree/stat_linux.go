@@ -1,0 +1,13 @@
+package tree
+
+import (
+	"io/fs"
+	"syscall"
+	"time"
+)
+
+// changeTime is when a file last changed in any way. Unlike the modification time, it cannot be set.
+func changeTime(info fs.FileInfo) (changed time.Time, inode uint64) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return time.Unix(stat.Ctim.Unix()), stat.Ino
+}

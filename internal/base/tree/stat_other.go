@@ -1,0 +1,11 @@
+//go:build !linux && !darwin
+
+package tree
+
+import (
+	"io/fs"
+	"time"
+)
+
+// changeTime falls back on the modification time.
+func changeTime(info fs.FileInfo) (changed time.Time, inode uint64) { return info.ModTime(), 0 }

@@ -1,0 +1,151 @@
+// Package tree takes snapshots of a work tree. A snapshot holds the raw bytes and modes of tracked
+// and untracked files in nofudge's own object store, and leaves the index, the stash and the
+// branches alone.
+package tree
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/store"
+)
+
+// File is one file of a snapshot.
+type File struct {
+	Mode fs.FileMode
+	// Hash names the content in the object store. For a symbolic link, the content is its target.
+	Hash string
+	// Stamp changes whenever the file does. It is empty when the file was too new to tell.
+	Stamp string
+}
+
+// Snapshot is a tree at one moment.
+type Snapshot struct {
+	// ID is the same for equal trees.
+	ID    string
+	Files map[string]File
+}
+
+// Tree is a work tree under the ignore rules of the moment it was opened.
+type Tree struct {
+	repo    git.Repo
+	scope   *scope
+	objects objects
+	// last spares reading the files that have not changed since.
+	last Snapshot
+}
+
+// Open freezes the ignore rules of a work tree.
+func Open(repo git.Repo) (*Tree, error) {
+	frozen, err := freeze(repo)
+	if err != nil {
+		return nil, fmt.Errorf("listing the work tree: %w", err)
+	}
+	t := &Tree{repo: repo, scope: frozen, objects: objects(filepath.Join(store.Private(repo.Dir), "objects"))}
+	if saved := t.Saved(); len(saved) > 0 {
+		t.last, _ = t.Load(saved[len(saved)-1]) // without it, every file is read
+	}
+	return t, nil
+}
+
+// Snapshot stores the files as they are now.
+func (t *Tree) Snapshot() (Snapshot, error) {
+	paths, err := t.scope.list(t.repo)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("listing the work tree: %w", err)
+	}
+	// A file written in the same tick as this look could change again without changing its stamp.
+	settled := time.Now().Add(-2 * time.Second)
+	files, links := make(map[string]File, len(paths)), map[string]bool{}
+	for _, name := range paths {
+		full := filepath.Join(t.repo.Root, name)
+		info, err := os.Lstat(full)
+		if err == nil && (!info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0 || behindLink(t.repo.Root, name, links)) {
+			continue
+		}
+		var file File
+		if err == nil {
+			file, err = t.record(name, full, info, settled)
+		}
+		if err == nil {
+			files[name] = file
+		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return Snapshot{}, fmt.Errorf("cannot snapshot %s: %w; make it readable, or have git ignore it", name, err)
+		}
+	}
+	t.last = newSnapshot(files)
+	return t.last, nil
+}
+
+func (t *Tree) record(name, full string, info fs.FileInfo, settled time.Time) (File, error) {
+	file := File{Mode: info.Mode() & (fs.ModePerm | fs.ModeSymlink)}
+	changed, inode := changeTime(info)
+	stamp := fmt.Sprintf("%d.%d.%d.%d", info.Size(), info.ModTime().UnixNano(), changed.UnixNano(), inode)
+	if known := t.last.Files[name]; known.Stamp == stamp && known.Mode == file.Mode {
+		return known, nil
+	}
+	if changed.Before(settled) {
+		file.Stamp = stamp
+	}
+	var err error
+	file.Hash, err = t.objects.add(full, info)
+	return file, err
+}
+
+func newSnapshot(files map[string]File) Snapshot {
+	sum := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		_, _ = fmt.Fprintf(sum, "%s\x00%o %s\n", name, files[name].Mode, files[name].Hash)
+	}
+	return Snapshot{ID: hex.EncodeToString(sum.Sum(nil)[:12]), Files: files}
+}
+
+// Change is a file that differs between two snapshots.
+type Change struct {
+	Path string `json:"path"`
+	// How is "added", "changed" or "deleted".
+	How string `json:"how"`
+}
+
+// Diff lists the files that differ, sorted by path.
+func Diff(before, after Snapshot) []Change {
+	changes := []Change{}
+	for name, now := range after.Files {
+		if was, ok := before.Files[name]; !ok {
+			changes = append(changes, Change{name, "added"})
+		} else if was.Hash != now.Hash || was.Mode != now.Mode {
+			changes = append(changes, Change{name, "changed"})
+		}
+	}
+	for name := range before.Files {
+		if _, ok := after.Files[name]; !ok {
+			changes = append(changes, Change{name, "deleted"})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// Without returns the snapshot less the given paths.
+func (s Snapshot) Without(paths map[string]bool) Snapshot {
+	if len(paths) == 0 {
+		return s
+	}
+	files := maps.Clone(s.Files)
+	maps.DeleteFunc(files, func(name string, _ File) bool { return paths[name] })
+	return newSnapshot(files)
+}
+
+// Read returns the content of a snapshot's file.
+func (t *Tree) Read(file File) ([]byte, error) { return os.ReadFile(t.objects.path(file.Hash)) }
