@@ -1,0 +1,78 @@
+package project
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+type manifest struct {
+	PackageManager  string
+	Scripts         map[string]any
+	Dependencies    map[string]any
+	DevDependencies map[string]any
+}
+
+func (f folder) manifest() (manifest, error) {
+	var m manifest
+	if f.first("package.json") == "" {
+		return m, nil
+	}
+	if err := json.Unmarshal([]byte(f.read("package.json")), &m); err != nil {
+		return m, fmt.Errorf("this is not valid JSON (%w); repair it, or name the command after --", err)
+	}
+	return m, nil
+}
+
+func node(f folder) (string, string, error) {
+	m, err := f.manifest()
+	script, _ := m.Scripts["test"].(string)
+	// npm init writes a script that only fails.
+	if err != nil || strings.TrimSpace(script) == "" || strings.Contains(script, "Error: no test specified") {
+		return "", "package.json", err
+	}
+	if manager := f.packageManager(); manager != "bun" {
+		return manager + " test", "package.json", nil
+	}
+	return "bun run test", "package.json", nil // "bun test" is Bun's own runner
+}
+
+// packageManager is the one that package.json names, or whose lock file is nearest.
+func (f folder) packageManager() string {
+	locks := map[string]string{
+		"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun", "package-lock.json": "npm",
+	}
+	for _, above := range f.upwards() {
+		m, _ := above.manifest() // a broken one names no manager
+		if name, _, _ := strings.Cut(m.PackageManager, "@"); name == "npm" || name == "pnpm" || name == "yarn" || name == "bun" {
+			return name
+		}
+		if lock := above.first("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", "pnpm-workspace.yaml"); lock != "" {
+			return locks[lock]
+		}
+	}
+	return "npm"
+}
+
+// Exec returns the words with which the package manager of dir runs an installed tool.
+func Exec(root, dir string) []string {
+	switch (folder{root, dir}).packageManager() {
+	case "pnpm":
+		return []string{"pnpm", "exec"}
+	case "yarn":
+		return []string{"yarn", "run"}
+	case "bun":
+		return []string{"bunx"}
+	}
+	return []string{"npx"}
+}
+
+// DependsOn reports whether the package in dir, or one above it, depends on the named package.
+func DependsOn(root, dir, name string) bool {
+	for _, above := range (folder{root, dir}).upwards() {
+		if m, err := above.manifest(); err == nil && (m.Dependencies[name] != nil || m.DevDependencies[name] != nil) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,83 @@
+// Writes the results of node --test as nofudge's events, one JSON object on each line.
+import { existsSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+
+const here = new URL(import.meta.url);
+const results = openSync(new URL(`../calls/${here.searchParams.get('to')}`, here), 'w');
+const write = (event) => writeSync(results, `${JSON.stringify(event)}\n`);
+const toPath = (file) => (file?.startsWith('file:') ? fileURLToPath(file) : file);
+
+function describe(error) {
+  const cause = error?.code === 'ERR_TEST_FAILURE' && error.cause !== undefined ? error.cause : error;
+  if (typeof cause?.message !== 'string') {
+    const thrown = error?.failureType === 'testCodeFailure';
+    return { message: thrown ? `thrown: ${inspect(cause)}` : String(error?.message) };
+  }
+  let message = `${cause.name}: ${cause.message}`;
+  // A message of the test's own hides the values.
+  if (cause.generatedMessage === false && cause.operator !== 'fail' && cause.operator !== '==') {
+    message += `\n\nExpected: ${inspect(cause.expected)}\nReceived: ${inspect(cause.actual)}`;
+  }
+  return { message, stack: cause.stack };
+}
+
+/** A file with no results of its own is reported as one test that bears its name. */
+function wholeFile(event, data, printed) {
+  const title = [relative('.', event.file).replaceAll(sep, '/')];
+  if (event.status === 'failed') {
+    const { exitCode, signal, message } = data.details.error;
+    const ending = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
+    const said = data.details.error.failureType === 'testCodeFailure' ? `The test file ${ending}.` : message;
+    return { ...event, title, line: 0, selector: 'file', message: printed.stderr.trim() || said, output: printed.stdout };
+  }
+  // A plain script passes by exiting 0. A file written for node:test that reported nothing ran nothing.
+  const declaresTests = existsSync(event.file) && /['"]node:test['"]/.test(readFileSync(event.file, 'utf8'));
+  return declaresTests ? undefined : { ...event, title, line: 0, selector: 'file' };
+}
+
+// eslint-disable-next-line require-yield -- a reporter is a generator, and this one prints nothing
+export default async function* (source) {
+  const open = [];
+  const streams = new Map();
+  const printedBy = (file) => streams.get(file) ?? streams.set(file, { stdout: '', stderr: '' }).get(file);
+  for await (const { type, data } of source) {
+    const file = data.file && resolve(toPath(data.file));
+    if (type === 'test:stdout' || type === 'test:stderr') {
+      const printed = printedBy(file);
+      printed[type.slice(5)] = (printed[type.slice(5)] + data.message).slice(-8000);
+    } else if (type === 'test:diagnostic' && file && data.message.startsWith('Error: ')) {
+      printedBy(file).stderr += `${data.message}\n`;
+    } else if (type === 'test:start') {
+      open.splice(data.nesting, Infinity, { name: data.name, file, events: [] });
+    } else if (type === 'test:pass' || type === 'test:fail') {
+      const inner = open[data.nesting]?.events ?? [];
+      const title = [...open.slice(0, data.nesting).map((test) => test.name), data.name];
+      const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
+      // A test belongs to the file of its outermost suite, even when a helper declares it.
+      const owner = open[0]?.file ?? file;
+      let event = { file: owner, line: owner === file ? data.line : 0, title, status, depth: data.nesting };
+      const isSuite = data.details?.type === 'suite';
+      const failure = data.details?.error?.failureType;
+      if (!isSuite) for (const child of inner) child.depth = data.nesting;
+      if (data.nesting === 0 && file && resolve(data.name) === file) {
+        event = wholeFile(event, data, printedBy(file));
+      } else if (status === 'failed' && failure !== 'subtestsFailed') {
+        Object.assign(event, describe(data.details?.error), { fault: isSuite, cancelled: failure === 'cancelledByParent' });
+        event.output = printedBy(file).stdout + printedBy(file).stderr;
+        // A hook that failed speaks for the tests that it cancelled.
+        for (const child of inner) child.unlisted ||= child.cancelled;
+      } else {
+        event = isSuite ? undefined : { ...event, unlisted: status === 'failed' };
+      }
+      const done = event ? [...inner, event] : inner;
+      if (data.nesting === 0) done.forEach(write);
+      else for (const each of done) open[data.nesting - 1]?.events.push(each);
+      open.length = Math.min(open.length, data.nesting);
+    } else if (type === 'test:plan' && data.nesting === 0) {
+      write({ end: true });
+    }
+  }
+  write({ end: true });
+}

@@ -1,0 +1,63 @@
+// Writes the part of Playwright's JSON report that nofudge reads. The built-in reporter cannot be
+// used: pointing it at a file would also move the project's own JSON report.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+
+const chunks = (list) => list.filter((chunk) => typeof chunk === 'string').slice(-200).map((text) => ({ text }));
+const error = (e) => ({ message: e.message, stack: e.stack, value: e.value, location: e.location });
+
+function spec(test, rootDir) {
+  const status = test.outcome();
+  const red = status === 'unexpected' || status === 'flaky';
+  const results = !red ? [] : test.results.map((result) => ({
+    status: result.status,
+    startTime: result.startTime,
+    error: result.error && error(result.error),
+    errors: result.errors.map(error),
+    stdout: chunks(result.stdout),
+    stderr: chunks(result.stderr),
+    attachments: result.attachments.map(({ name, contentType, path: file }) => ({ name, contentType, path: file })),
+  }));
+  const { expectedStatus, annotations } = test;
+  return {
+    title: test.title,
+    file: path.relative(rootDir, test.location.file),
+    line: test.location.line,
+    tags: test.tags,
+    tests: [{ projectName: test.parent.project().name, expectedStatus, annotations, status, results }],
+  };
+}
+
+function suite(node, rootDir) {
+  return { title: node.title, specs: node.tests.map((test) => spec(test, rootDir)), suites: node.suites.map((inner) => suite(inner, rootDir)) };
+}
+
+module.exports = class {
+  errors = [];
+
+  constructor() {
+    delete process.env.PW_TEST_REPORTER;
+  }
+
+  printsToStdio() {
+    return false;
+  }
+
+  onBegin(config, root) {
+    this.config = config;
+    this.root = root;
+  }
+
+  onError(e) {
+    this.errors.push(error(e));
+  }
+
+  onEnd() {
+    const { configFile, rootDir, webServer } = this.config ?? {};
+    const files = this.root ? this.root.suites.flatMap((project) => project.suites) : [];
+    const report = { config: { configFile, rootDir, webServer }, suites: files.map((file) => suite(file, rootDir)), errors: this.errors };
+    fs.writeFileSync(globalThis[Symbol.for('nofudge')].results, JSON.stringify(report));
+  }
+};

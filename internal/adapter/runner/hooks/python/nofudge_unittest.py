@@ -1,0 +1,112 @@
+"""Wraps unittest's text runner, to write nofudge's events."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import nofudge_call
+
+
+def install(runner_module: Any) -> None:
+    run = runner_module.TextTestRunner.run
+
+    def run_and_record(runner: Any, suite: Any) -> Any:
+        if nofudge_call.busy:
+            return run(runner, suite)
+        call = nofudge_call.Call("unittest", sys.argv[1:])
+        wanted = call.narrowed()
+        if wanted is not None:
+            suite = sys.modules["unittest"].TestSuite(test for test in leaves(suite) if selector(test) in wanted)
+        django = os.path.basename(sys.argv[0]) == "manage.py"
+        call.begin(program=[sys.executable, sys.argv[0], "test"] if django else [sys.executable, "-m", "unittest"])
+        started = watch(runner)
+        nofudge_call.busy = True
+        try:
+            result = run(runner, suite)
+        finally:
+            nofudge_call.busy = False
+        try:
+            record(call, started, result)
+        except Exception:  # noqa: BLE001, S110 - asking for results must never change an outcome
+            pass
+        return result
+
+    runner_module.TextTestRunner.run = run_and_record
+
+
+def leaves(suite: Any) -> Iterator[Any]:
+    if not hasattr(suite, "__iter__"):
+        yield suite
+        return
+    for test in suite:
+        yield from leaves(test)
+
+
+def watch(runner: Any) -> list[Any]:
+    """Returns a list that fills with the tests as they start."""
+    started: list[Any] = []
+    make = runner._makeResult
+
+    def make_watched() -> Any:
+        result = make()
+        start = result.startTest
+
+        def start_and_note(test: Any) -> None:
+            started.append(test)
+            start(test)
+
+        result.startTest = start_and_note
+        return result
+
+    runner._makeResult = make_watched
+    return started
+
+
+def file_of(module: str) -> str:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return os.path.abspath(file) if file else ""
+
+
+def selector(test: Any) -> str:
+    module, dot, rest = str(test.id()).partition(".")
+    if module == "__main__":
+        module = os.path.splitext(os.path.basename(file_of(module)))[0]
+    return module + dot + rest
+
+
+def describe(test: Any) -> dict[str, Any]:
+    name = getattr(test, "_testMethodName", None)
+    if name is None:  # a class or module fixture, described as "setUpClass (module.Class)"
+        hook, owner = re.findall(r"[\w.]+", test.id())[:2]
+        return {"file": file_of(owner) or file_of(owner.rpartition(".")[0]), "title": [owner, hook], "selector": owner, "fault": True}
+    if type(test).__name__ == "_FailedTest":
+        return {"title": [name], "selector": name, "fault": True}
+    file = file_of(type(test).__module__)
+    code = getattr(getattr(test, name, None), "__code__", None)
+    line = code.co_firstlineno if code and os.path.abspath(code.co_filename) == file else 0
+    return {"file": file, "line": line, "title": [type(test).__name__, name], "selector": selector(test)}
+
+
+def record(call: nofudge_call.Call, started: list[Any], result: Any) -> None:
+    events = {id(test): {**describe(test), "status": "passed"} for test in started}
+
+    def event_for(test: Any) -> dict[str, Any]:
+        test = getattr(test, "test_case", test)  # a subtest counts towards its test
+        return events.setdefault(id(test), describe(test))
+
+    for test, _ in [*result.skipped, *result.expectedFailures]:
+        if not hasattr(test, "test_case"):
+            event_for(test).update(status="skipped", fault=False)
+    unexpected = [(test, "Expected to fail, but passed. If the bug is fixed, remove the mark.") for test in result.unexpectedSuccesses]
+    for kind, problems in (("test-failure", [*result.failures, *unexpected]), ("runtime-exception", result.errors)):
+        for test, traceback in problems:
+            event = event_for(test)
+            said = f"{traceback.rstrip()}\nin subtest {test._subDescription()}\n" if hasattr(test, "test_case") else traceback
+            event.update(status="failed", kind=kind, message=nofudge_call.clip(event.get("message", "") + said + "\n"))
+    for event in events.values():
+        call.write(**event)
+    call.write(end=True)
