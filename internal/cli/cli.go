@@ -1,0 +1,139 @@
+// Package cli is the command line: one file for each command, which reads flags, makes one call,
+// and prints text or JSON.
+//
+// Results go to standard output, and progress and errors to standard error. An error starts with
+// "nofudge: ", in lower case, and any further lines of it are hints.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nofudge/nofudge/internal/adapter/runner"
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/job/check"
+)
+
+// Exit codes.
+const (
+	exitDone        = 0
+	exitNotGreen    = 1
+	exitUsage       = 2
+	exitWaiting     = 75
+	exitInterrupted = 130
+)
+
+// app is what the commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	dir            string
+	json           bool
+	exit           int
+}
+
+// Main runs nofudge, and returns its exit code. args includes the program's name.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if code, isShim := runner.Shim(args, stdout, stderr); isShim {
+		return code
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A reader that goes away must not end a run before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args[1:])
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return a.exit
+	}
+	code := exitUsage
+	if ctx.Err() != nil {
+		code, err = exitInterrupted, errors.New("interrupted")
+	}
+	message := strings.TrimSpace(text.Clean(err.Error()))
+	_, _ = fmt.Fprintf(stderr, "nofudge: %s\n", strings.ReplaceAll(message, "\n", "\n  "))
+	if end := slices.Index(append(args, "--"), "--"); a.json || slices.Contains(args[:end], "--json") {
+		_ = a.printJSON(map[string]string{"error": message})
+	}
+	return code
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "nofudge",
+		Short: "Take a red project to a green that can be trusted",
+		Long: "nofudge runs a project's checks, turns each failure into a short dossier, and\n" +
+			"drives a coding agent through a bounded fix loop until the pass repeats.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand())
+	return root
+}
+
+// open finds the project and reads its settings.
+func (a *app) open() (check.Workspace, config.Config, error) {
+	workspace, err := check.Open(a.dir)
+	if err != nil {
+		return workspace, config.Config{}, err
+	}
+	settings, err := config.Load(workspace.Root)
+	return workspace, settings, err
+}
+
+// finish sets the exit code for a verdict, and prints the result as JSON or as text.
+func (a *app) finish(verdict result.Verdict, document any, asText func(*page)) error {
+	switch verdict {
+	case result.Green:
+		a.exit = exitDone
+	case result.Waiting:
+		a.exit = exitWaiting
+	case result.Stopped:
+		a.exit = exitInterrupted
+	default:
+		a.exit = exitNotGreen
+	}
+	if a.json {
+		return a.printJSON(document)
+	}
+	p := &page{colour: wantsColour(a.stdout)}
+	asText(p)
+	return unlessClosed(io.WriteString(a.stdout, p.String()))
+}
+
+func (a *app) printJSON(document any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return unlessClosed(0, encoder.Encode(document))
+}
+
+// unlessClosed drops the error from a pipe whose reader has had enough, as head does.
+func unlessClosed(_ int, err error) error {
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return fmt.Errorf("writing the result: %w", err)
+}

@@ -1,0 +1,125 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/adapter/project"
+	"github.com/nofudge/nofudge/internal/adapter/runner"
+	"github.com/nofudge/nofudge/internal/base/locate"
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+// adopt places the tests of a report that no shim saw, and works out the calls that would run them.
+func adopt(r result.Report, view locate.View) []suite {
+	for i := range r.Tests {
+		if t := &r.Tests[i]; t.Status.Red() && (t.Runner == "" || t.Runner == result.Pytest) {
+			recognise(t, view)
+		}
+	}
+	suite{Suite: &runner.Suite{Report: r}, view: view}.place()
+	result.Number(r.Tests)
+	if r.Runner == result.Playwright {
+		return []suite{{Suite: &runner.Suite{Call: playwrightCall(r, view), Report: r}, view: view}}
+	}
+	var suites []suite
+	for _, t := range r.Tests {
+		call := runner.Call{Runner: t.Runner, Dir: dirOf(t, view)}
+		if wrapper := map[string]string{runner.Maven: "mvnw", runner.Gradle: "gradlew"}[t.Runner]; wrapper != "" && view.Has(path.Join(call.Dir, wrapper)) {
+			call.Program = []string{"./" + wrapper}
+		}
+		i := slices.IndexFunc(suites, func(s suite) bool { return s.Name() == call.Runner && s.Dir == call.Dir })
+		if i < 0 {
+			i, suites = len(suites), append(suites, suite{Suite: &runner.Suite{Call: call}, view: view})
+		}
+		suites[i].Tests = append(suites[i].Tests, t)
+	}
+	return suites
+}
+
+func playwrightCall(r result.Report, view locate.View) runner.Call {
+	call := runner.Call{Runner: result.Playwright, Dir: "."}
+	config := view.Path(r.Config)
+	if config == "" || path.IsAbs(config) {
+		return call
+	}
+	call.Dir, _ = view.Nearest(config, "package.json")
+	if rel := strings.TrimPrefix(config, call.Dir+"/"); strings.TrimSuffix(rel, path.Ext(rel)) != "playwright.config" {
+		call.Args = []string{"-c", rel}
+	}
+	return call
+}
+
+// dirOf is the folder from which a test's runner would be started.
+func dirOf(t result.Test, view locate.View) string {
+	switch t.Runner {
+	case result.GoTest:
+		if !t.Status.Red() {
+			return "."
+		}
+		file := t.File
+		if dir, ok := view.GoPackage(t.Project); ok {
+			file = path.Join(dir, "x")
+		}
+		dir, _ := view.Nearest(file, "go.mod")
+		return dir
+	case result.Jest, result.Vitest:
+		dir, _ := view.Nearest(t.File, "package.json")
+		return dir
+	}
+	return "."
+}
+
+// recognise works out from the project which runner wrote a JUnit test, and renames the test as
+// that runner would. JUnit's class name is in the test's selector.
+func recognise(t *result.Test, view locate.View) {
+	class, name := t.Selector, t.Title[len(t.Title)-1]
+	asPath := strings.ReplaceAll(strings.SplitN(class, "$", 2)[0], ".", "/")
+	if file, classes := pythonModule(t, view); file != "" {
+		t.Runner, t.File, t.Title = result.Pytest, file, append(classes, name)
+	} else if t.Runner == result.Pytest {
+		t.Runner = ""
+	} else if _, ok := view.GoPackage(class); ok && class != "" {
+		t.Runner, t.Project, t.Title = result.GoTest, class, strings.Split(name, "/")
+	} else if file := firstSource(view, asPath+".java", asPath+".kt"); file != "" {
+		if t.Runner, t.File = runner.Maven, file; isGradle(view, path.Dir(file)) {
+			t.Runner = runner.Gradle
+		}
+	} else if dir := path.Dir(view.Path(t.File)); t.File != "" && project.DependsOn(view.Root, dir, "vitest") && t.File == class {
+		t.Runner, t.Title = result.Vitest, strings.Split(name, " > ")
+	} else if strings.HasSuffix(name, class) && project.DependsOn(view.Root, dir, "jest") {
+		t.Runner = result.Jest
+	}
+}
+
+// pythonModule splits a dotted class name into a file and the classes inside it.
+func pythonModule(t *result.Test, view locate.View) (file string, classes []string) {
+	parts := strings.Split(t.Selector, ".")
+	for n := len(parts); n > 0 && t.Selector != ""; n-- {
+		module := strings.Join(parts[:n], "/") + ".py"
+		if strings.HasSuffix("/"+t.File, "/"+module) || strings.HasSuffix(t.File, ".py") && path.Base(t.File) == path.Base(module) {
+			return t.File, slices.Clip(parts[n:])
+		}
+		if file := view.Source(module); file != "" {
+			return file, slices.Clip(parts[n:])
+		}
+	}
+	return "", nil
+}
+
+func firstSource(view locate.View, names ...string) string {
+	for _, name := range names {
+		if file := view.Source(name); file != "" {
+			return file
+		}
+	}
+	return ""
+}
+
+func isGradle(view locate.View, dir string) bool {
+	return slices.ContainsFunc([]string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}, func(name string) bool {
+		_, found := view.Nearest(path.Join(dir, name), name)
+		return found
+	})
+}

@@ -1,0 +1,105 @@
+package check
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/locate"
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+// place rewrites the suite's paths relative to the repository root, and keeps only the frames that
+// lie in the project's own code.
+func (s suite) place() {
+	files := map[string]string{}
+	for i := range s.Tests {
+		t := &s.Tests[i]
+		if t.Problem != nil {
+			placeProblem(t, s.view)
+			continue
+		}
+		if _, ok := files[t.File]; !ok {
+			files[t.File] = s.view.Path(t.File)
+		}
+		t.File = files[t.File]
+	}
+}
+
+func placeProblem(t *result.Test, view locate.View) {
+	recorded := t.File
+	t.File = view.Path(t.File)
+	if t.Runner == result.GoTest && t.Project != "" {
+		dir, ok := view.GoPackage(t.Project)
+		if !ok {
+			dir = view.Dir
+		}
+		view.Dir = dir // go test names files by their base name
+		t.File, t.Line = view.GoTest(dir, t.Title[0])
+	}
+	var frames []result.Frame
+	for _, frame := range t.Problem.Frames {
+		file := view.Source(frame.File)
+		if file == "" && (frame.File == recorded || t.File == "" && strings.HasSuffix(frame.File, "_test.go") && !path.IsAbs(frame.File)) {
+			file = view.Path(frame.File) // the report's own file, which this checkout lacks
+		}
+		if frame.File = file; file != "" && frame.Line > 0 && !slices.Contains(frames, frame) {
+			frames = append(frames, frame)
+		}
+	}
+	if t.Runner == result.GoTest {
+		frames = withoutLogLines(frames, view)
+	}
+	t.Problem.Frames = frames[:min(len(frames), 12)]
+	t.Problem.Message, t.Problem.Output = view.Shorten(t.Problem.Message), view.Shorten(t.Problem.Output)
+	if t.File == "" && !t.Fault && len(frames) > 0 {
+		t.File = frames[len(frames)-1].File
+	}
+}
+
+var goLogCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.Logf?\(`) })
+
+// withoutLogLines drops the places where a Go test only logged, which go test prints just like
+// those where it failed.
+func withoutLogLines(frames []result.Frame, view locate.View) []result.Frame {
+	failing := slices.DeleteFunc(slices.Clone(frames), func(frame result.Frame) bool {
+		lines := view.Lines(frame.File)
+		return frame.Line <= len(lines) && goLogCall().MatchString(lines[frame.Line-1])
+	})
+	if len(failing) == 0 {
+		return frames
+	}
+	return failing
+}
+
+// where returns the place that a failure points at: the source of a build error, or the line of
+// the test's own file at which it failed, or else where the test is declared.
+func where(t result.Test) result.Frame {
+	frames := t.Problem.Frames
+	diagnostic := t.Fault && t.Line > 0 && t.Problem.Kind == result.BuildError
+	if len(frames) > 0 && !diagnostic && (t.File == "" || t.Problem.Kind == result.BuildError) {
+		return frames[0]
+	}
+	if i := slices.IndexFunc(frames, func(frame result.Frame) bool { return frame.File == t.File }); i >= 0 && !diagnostic {
+		return frames[i]
+	}
+	return result.Frame{File: t.File, Line: t.Line}
+}
+
+// PlaceGoTests finds the file of every Go test. A plain run looks only for those that failed,
+// since go test does not report files and each must be searched for.
+func (o *Outcome) PlaceGoTests() {
+	for _, run := range o.Checks {
+		for _, s := range run.suites {
+			for i := range s.Tests {
+				if t := &s.Tests[i]; t.Runner == result.GoTest && t.File == "" && !t.Fault {
+					if dir, ok := s.view.GoPackage(t.Project); ok {
+						t.File, t.Line = s.view.GoTest(dir, t.Title[0])
+					}
+				}
+			}
+		}
+	}
+}

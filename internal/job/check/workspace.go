@@ -1,0 +1,203 @@
+// Package check runs a project's checks, and turns each failure into a dossier.
+package check
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/adapter/project"
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
+)
+
+// Workspace is the project that a command was started in.
+type Workspace struct {
+	// Root is the repository's root. Outside a repository, it is the folder itself.
+	Root string
+	// Dir is where the command was started, relative to Root.
+	Dir string
+
+	repo    git.Repo
+	notRepo error
+}
+
+// Open finds the project that holds dir.
+func Open(dir string) (Workspace, error) {
+	absolute, err := filepath.Abs(dir)
+	if err == nil {
+		absolute, err = filepath.EvalSymlinks(absolute)
+	}
+	if info, statErr := os.Stat(absolute); err != nil || statErr != nil || !info.IsDir() {
+		return Workspace{}, fmt.Errorf("%s is not a folder; check the path after -C", dir)
+	}
+	w := Workspace{Root: absolute, Dir: "."}
+	if w.repo, w.notRepo = git.Open(absolute); w.notRepo != nil {
+		return w, nil
+	}
+	rel, err := filepath.Rel(w.repo.Root, absolute)
+	w.Root, w.Dir = w.repo.Root, filepath.ToSlash(rel)
+	return w, err
+}
+
+// Repo returns the repository, or an error that says what needs one.
+func (w Workspace) Repo(need string) (git.Repo, error) {
+	if w.notRepo != nil {
+		return git.Repo{}, fmt.Errorf("%s, and %s is %w; run git init there", need, w.Root, w.notRepo)
+	}
+	return w.repo, nil
+}
+
+// Request says which checks to run.
+type Request struct {
+	// Command replaces whatever the project would run. It runs where nofudge was started.
+	Command string
+	// Tier is the latest tier to run. The default is config.TierDone.
+	Tier config.Tier
+	// Changed leaves out the checks whose paths did not change since Base.
+	Changed bool
+	Base    string
+	// Names picks checks by name, whatever their tier.
+	Names []string
+}
+
+// Selection is the checks to run, and those left out.
+type Selection struct {
+	Checks []config.Check `json:"checks"`
+	NotRun []NotRun       `json:"notRun"`
+	// Source is the file that the checks came from.
+	Source string `json:"source"`
+	// Base is set when the checks were chosen by what changed.
+	Base *git.Base `json:"base,omitempty"`
+}
+
+// NotRun is a check that a verdict does not speak for.
+type NotRun struct {
+	Name string `json:"name"`
+	Why  string `json:"why"`
+}
+
+// Command is the selection as one command line.
+func (s Selection) Command() string {
+	if len(s.Checks) == 1 {
+		return s.Checks[0].Command
+	}
+	commands := make([]string, len(s.Checks))
+	for i, c := range s.Checks {
+		commands[i] = "(" + shell.In(c.Dir, c.Command) + ")"
+	}
+	return strings.Join(commands, " && ")
+}
+
+// Select finds the checks: in the request, in the settings, or else in the project's files.
+func (w Workspace) Select(settings config.Config, request Request) (Selection, error) {
+	if request.Tier == "" {
+		request.Tier = config.TierDone
+	}
+	if err := request.Tier.Validate(); err != nil {
+		return Selection{}, err
+	}
+	selection, err := w.find(settings, request)
+	if err != nil {
+		return selection, err
+	}
+	var changed []string
+	if request.Changed {
+		if changed, selection.Base, err = w.changed(request.Base); err != nil {
+			return selection, err
+		}
+	}
+	all := selection.Checks
+	if err := checkNames(request.Names, all); err != nil {
+		return selection, err
+	}
+	selection.Checks, selection.NotRun = nil, []NotRun{}
+	inTier := false
+	for _, c := range all {
+		if c.Timeout.Duration == 0 {
+			c.Timeout = settings.CheckTimeout
+		}
+		switch {
+		case len(request.Names) > 0 && !slices.Contains(request.Names, c.Name):
+			selection.NotRun = append(selection.NotRun, NotRun{c.Name, "not named"})
+		case len(request.Names) == 0 && c.Name != "" && !request.Tier.Includes(c.Tier):
+			selection.NotRun = append(selection.NotRun, NotRun{c.Name, "tier " + string(c.Tier)})
+		case request.Changed && c.Name != "" && !slices.ContainsFunc(changed, c.Covers) && !slices.Contains(changed, config.File):
+			inTier, selection.NotRun = true, append(selection.NotRun, NotRun{c.Name, "its paths did not change"})
+		default:
+			inTier, selection.Checks = true, append(selection.Checks, c)
+		}
+	}
+	if !inTier {
+		return selection, fmt.Errorf("no check in %s runs at tier %s; give one tier = %q, or choose a later tier", config.File, request.Tier, request.Tier)
+	}
+	return selection, nil
+}
+
+func (w Workspace) find(settings config.Config, request Request) (Selection, error) {
+	one := func(command, dir, source string) (Selection, error) {
+		return Selection{Checks: []config.Check{{Command: command, Dir: dir}}, Source: source}, nil
+	}
+	switch {
+	case request.Command != "":
+		if err := shell.Check(request.Command); err != nil || strings.TrimSpace(request.Command) == "" {
+			return Selection{}, fmt.Errorf("%q is not a shell command that can run; check its quotes", request.Command)
+		}
+		return one(request.Command, w.Dir, "")
+	case len(settings.Checks) > 0:
+		return Selection{Checks: settings.Checks, Source: config.File}, nil
+	case settings.Verify != "":
+		return one(settings.Verify, ".", config.File)
+	}
+	found, ok, err := project.Detect(w.Root, w.Dir)
+	if err != nil {
+		return Selection{}, err
+	}
+	if ok {
+		return one(found.Command, found.Dir, found.Source)
+	}
+	ask := "found no test command in " + filepath.Join(w.Root, w.Dir) + "; which command checks this project?\n" +
+		"name it once: nofudge check -- COMMAND, or nofudge fix --verify COMMAND\n" +
+		"or keep it in " + config.File + ": verify = \"COMMAND\""
+	if below := project.Below(w.Root, w.Dir); len(below) > 0 {
+		ask += "\nthese folders have a command of their own, for -C or a [[check]]: " + strings.Join(below, ", ")
+	}
+	return Selection{}, errors.New(ask)
+}
+
+func checkNames(names []string, checks []config.Check) error {
+	var known []string
+	for _, c := range checks {
+		known = append(known, c.Name)
+	}
+	for _, name := range names {
+		switch near := text.Nearest(name, known); {
+		case name != "" && slices.Contains(known, name):
+		case known[0] == "":
+			return fmt.Errorf("there is no check named %q, since %s names none; leave out --name", name, config.File)
+		case near != "":
+			return fmt.Errorf("there is no check named %q; did you mean %q?", name, near)
+		default:
+			return fmt.Errorf("there is no check named %q; the checks are %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+func (w Workspace) changed(rev string) ([]string, *git.Base, error) {
+	repo, err := w.Repo("--changed compares with a commit")
+	if err != nil {
+		return nil, nil, err
+	}
+	base, err := repo.FindBase(rev, "HEAD")
+	if err != nil {
+		return nil, nil, err
+	}
+	changed, err := repo.ChangedSince(base)
+	return changed, &base, err
+}

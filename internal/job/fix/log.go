@@ -1,0 +1,73 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nofudge/nofudge/internal/base/text"
+)
+
+// maxListed bounds the lists of files and failures in the log and the prompt.
+const maxListed = 40
+
+// renderLog writes the iteration log from the journal.
+func renderLog(entries []entry) string {
+	start := entries[0].Start
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Fix loop\n\n- Started: %s\n- Worker: %s\n- Limits: %s, %s in a row\n", entries[0].At.Format(time.RFC3339),
+		text.Code(start.Worker), text.Plural(start.Limits.Attempts, "attempt"), text.Plural(start.Limits.Passes, "pass"))
+	for _, it := range iterations(entries) {
+		fmt.Fprintf(&b, "\n## Iteration %d — %s\n\n", it.attempt.Number, it.at.Format(time.RFC3339))
+		fmt.Fprintf(&b, "**Verify command:** %s\n**Exit code:** %d\n\n", text.Code(start.Command), it.before.ExitCode)
+		fmt.Fprintf(&b, "**Primary failure:** %s\n- Signal: %s\n", it.before.Kind, text.Code(it.before.Signal))
+		fmt.Fprintf(&b, "- Hypothesis: %s\n\n**Fix applied:**\n", text.Prose(cmp.Or(it.attempt.Hypothesis, "none given")))
+		writeChanges(&b, it.attempt.Changed)
+		if it.attempt.TimedOut {
+			b.WriteString("\nThe worker ran out of time, and was ended.\n")
+		} else if it.attempt.ExitCode != 0 {
+			fmt.Fprintf(&b, "\nThe worker exited with code %d.\n", it.attempt.ExitCode)
+		}
+		fmt.Fprintf(&b, "\n**Narrow re-run result:** %s\n**Full verify result:** %s\n", cmp.Or(it.narrow, "not run"), cmp.Or(it.full, "deferred"))
+		fmt.Fprintf(&b, "**Outcome:** %s\n**Worker's output:** %s\n", text.Prose(it.outcome()), text.Code(it.attempt.Log))
+	}
+	if end := entries[len(entries)-1].End; end != nil {
+		writeResult(&b, end)
+	}
+	return b.String()
+}
+
+func writeChanges(b *strings.Builder, changes []Change) {
+	if len(changes) == 0 {
+		b.WriteString("- No file changed.\n")
+	}
+	for _, change := range changes[:min(len(changes), maxListed)] {
+		fmt.Fprintf(b, "- %s — %s\n", text.Code(change.Path), text.Prose(cmp.Or(change.Why, change.How+", with no reason given")))
+	}
+	if len(changes) > maxListed {
+		fmt.Fprintf(b, "- and %d more\n", len(changes)-maxListed)
+	}
+}
+
+func writeResult(b *strings.Builder, end *Report) {
+	fmt.Fprintf(b, "\n## Result\n\n**Stop condition:** %s (%s)\n**Verify command:** %s\n**Iterations:** %d\n**Passes:** %d\n\n**Changed:**\n",
+		end.Verdict, end.Reason, text.Code(end.Command), end.Iterations, end.Passes)
+	writeChanges(b, end.Changed)
+	if len(end.Failures) > 0 {
+		b.WriteString("\n**Remaining failures:**\n")
+	}
+	for _, f := range end.Failures[:min(len(end.Failures), maxListed)] {
+		fmt.Fprintf(b, "- %s\n", text.Code(signal(f)))
+	}
+	if end.Diagnosis != "" {
+		fmt.Fprintf(b, "\n**The worker's diagnosis:**\n%s", text.Fence("text", end.Diagnosis))
+	}
+	for _, skipped := range end.NotRun {
+		fmt.Fprintf(b, "\n**Not run:** %s (%s)\n", text.Code(skipped.Name), skipped.Why)
+	}
+	for _, note := range end.Notes {
+		fmt.Fprintf(b, "\n**Note:** %s\n", text.Prose(note))
+	}
+	fmt.Fprintf(b, "\n**Next:** %s\n", end.Next)
+}

@@ -1,0 +1,60 @@
+// Package verdict turns evidence into a verdict. It starts no process.
+package verdict
+
+import "github.com/nofudge/nofudge/internal/base/result"
+
+// CheckEvidence is what one run of one command showed.
+type CheckEvidence struct {
+	ExitCode int
+	TimedOut bool
+	// BlamesEnvironment is true when the output says that the environment is at fault.
+	BlamesEnvironment bool
+	// RedResults is true when a test failed or needed a retry, or a fault kept tests from running.
+	RedResults bool
+	// TestsExpected is true when a known runner was started to run tests.
+	TestsExpected bool
+	Ran           int
+	// Unfinished is true when a runner stopped in the middle of its run.
+	Unfinished bool
+}
+
+// Why says what decided a check's verdict.
+type Why int
+
+// The reasons, in the order they are tried.
+const (
+	TimedOut Why = iota + 1
+	EnvironmentFault
+	ResultsFailed
+	ExitedNonZero
+	NoTestRan
+	EndedEarly
+	Passed
+)
+
+// OfCheck judges one run. When no known runner took part, the exit code decides.
+func OfCheck(e CheckEvidence) (result.Verdict, Why) {
+	switch {
+	case e.TimedOut:
+		return result.Red, TimedOut
+	case e.ExitCode == 75 || e.ExitCode == 127 || e.ExitCode != 0 && e.BlamesEnvironment:
+		return result.Waiting, EnvironmentFault
+	case e.RedResults:
+		return result.Red, ResultsFailed
+	case e.ExitCode != 0:
+		return result.Red, ExitedNonZero
+	case e.TestsExpected && e.Ran == 0:
+		return result.Red, NoTestRan
+	case e.Unfinished:
+		return result.Red, EndedEarly
+	}
+	return result.Green, Passed
+}
+
+// Worse combines the verdicts of two checks. Red outranks waiting, since it can be worked on.
+func Worse(a, b result.Verdict) result.Verdict {
+	if a == result.Red || b == result.Green {
+		return a
+	}
+	return b
+}
