@@ -35,6 +35,9 @@ func (c *cargoText) report() (result.Report, bool) {
 			printed, body = body[:i], body[i:]
 		}
 		test.Problem = newProblem(body)
+		if heading, message, found := strings.Cut(test.Problem.Message, "\n"); found && strings.Contains(heading, " panicked at ") {
+			test.Problem.Message = message
+		}
 		test.Problem.Output = printed
 		out.Tests = append(out.Tests, test)
 	}

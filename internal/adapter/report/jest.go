@@ -37,7 +37,7 @@ func startsJest(head []byte) bool {
 // ReadJest reads the JSON report of Jest, and Vitest's imitation of it.
 func ReadJest(r io.Reader) (result.Report, error) {
 	var in jestReport
-	if err := json.NewDecoder(r).Decode(&in); err != nil {
+	if err := decodeJSON(r, &in); err != nil {
 		return result.Report{}, err
 	}
 	out := result.Report{Runner: result.Vitest}

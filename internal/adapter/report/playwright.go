@@ -62,7 +62,7 @@ func startsPlaywright(head []byte) bool {
 // ReadPlaywright reads the output of Playwright's JSON reporter.
 func ReadPlaywright(r io.Reader) (result.Report, error) {
 	var in playwrightReport
-	if err := json.NewDecoder(r).Decode(&in); err != nil {
+	if err := decodeJSON(r, &in); err != nil {
 		return result.Report{}, err
 	}
 	out := result.Report{Runner: result.Playwright, Config: slashed(in.Config.ConfigFile), TestDir: slashed(in.Config.RootDir)}

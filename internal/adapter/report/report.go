@@ -82,6 +82,20 @@ func describe(format string, skippedLines int, err error) error {
 	return fmt.Errorf("this %s report is damaged (%w); if other output is mixed in, have the runner write the report to a file", format, err)
 }
 
+// decodeJSON reads one value. A file that was cut and then given a final newline is still cut off.
+func decodeJSON(r io.Reader, value any) error {
+	decoder := json.NewDecoder(r)
+	err := decoder.Decode(value)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		all := io.MultiReader(decoder.Buffered(), r)
+		_, _ = io.CopyN(io.Discard, all, syntax.Offset-1)
+		if rest, _ := io.ReadAll(io.LimitReader(all, 64)); len(bytes.TrimSpace(rest)) == 0 {
+			return io.ErrUnexpectedEOF
+		}
+	}
+	return err
+}
+
 func foreign(head []byte) error {
 	start := bytes.TrimSpace(head)
 	var what string

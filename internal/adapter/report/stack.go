@@ -53,6 +53,7 @@ var stacks = sync.OnceValue(func() stackPatterns {
 func splitStack(s string) (string, []result.Frame) {
 	p := stacks()
 	var kept []string
+	inBacktrace := false
 	var frames, python, mentioned []result.Frame
 	lines := strings.Split(text.Clean(s), "\n")
 	for i := 0; i < len(lines); i++ {
@@ -84,10 +85,15 @@ func splitStack(s string) (string, []result.Frame) {
 			i += 2
 			continue
 		}
+		if inBacktrace = inBacktrace || line == "stack backtrace:"; inBacktrace && (indentOf(line) > 0 || strings.Contains(line, "backtrace")) {
+			continue
+		}
 		if p.hidden.MatchString(line) || strings.TrimSpace(line) == "Traceback (most recent call last):" {
 			continue
 		}
-		if frame, ok := firstMatch(p.mentions, line); ok {
+		if frame, ok := firstMatch(p.mentions, line); ok && strings.Contains(line, " panicked at ") {
+			frames = append(frames, frame) // Rust names the place before the backtrace
+		} else if ok {
 			mentioned = append(mentioned, frame)
 		}
 		if line != "" || len(kept) > 0 && kept[len(kept)-1] != "" {

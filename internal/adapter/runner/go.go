@@ -3,10 +3,12 @@ package runner
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -28,7 +30,7 @@ func (s *shim) runGo() (int, error) {
 		return s.replace()
 	}
 	dir, args = takeChdir(dir, args[1:])
-	options, _ := splitArgs(args[:argsEnd(args)], goValued)
+	options, packages := splitArgs(args[:argsEnd(args)], goValued)
 	dir, err := filepath.Abs(dir)
 	if err != nil || has(options, "c n h help list i") {
 		s.leave()
@@ -51,12 +53,15 @@ func (s *shim) runGo() (int, error) {
 		added = append(added, "-count=1")
 	}
 	printer := newGoPrinter(record, s.stdout, s.stderr)
+	printer.listed = len(packages) > 0
 	printer.raw, printer.verbose = isOn(options, "json"), isOn(options, "v test.v") || has(options, "bench fuzz")
 	cmd := exec.Command(s.tool, append(added, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-json=false" })...)...)
 	cmd.Dir, cmd.Env, cmd.Stdin = dir, s.env, os.Stdin
 	if here, _ := os.Getwd(); here != dir {
 		cmd.Env = s.env.With("PWD", dir)
 	}
+	// A reader that has had enough, such as grep -q, must not cut the record short.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	var finish func()
 	cmd.Stdout, cmd.Stderr, finish = printer.streams()
 	defer finish()

@@ -17,6 +17,8 @@ import (
 type goPrinter struct {
 	// raw passes the events through, and verbose prints all output. Otherwise only failures show.
 	raw, verbose bool
+	// listed is true when packages were named. go test then sums up each on one line, and the run on a last.
+	listed, failed bool
 
 	mutex          sync.Mutex
 	record         *bufio.Writer
@@ -68,6 +70,9 @@ func (p *goPrinter) streams() (stdout, stderr io.Writer, finish func()) {
 		for name := range p.packages {
 			p.endPackage(name, true)
 		}
+		if p.listed && p.failed && !p.raw {
+			say(p.stdout, "FAIL\n")
+		}
 		_ = p.record.Flush() // a short record reads as an unfinished run
 	}
 }
@@ -88,6 +93,7 @@ func (p *goPrinter) event(line []byte) {
 	default:
 		p.hold(e)
 	}
+	p.failed = p.failed || e.Action == "fail"
 	if e.Action != "output" && e.Action != "pass" {
 		_ = p.record.Flush() // so that a run that is killed still shows which test hung
 	}
@@ -146,7 +152,7 @@ func (pkg *heldPackage) release() {
 func (p *goPrinter) endPackage(name string, failed bool) {
 	pkg := p.packages[name]
 	delete(p.packages, name)
-	if failed {
+	if failed || !p.listed {
 		pkg.release()
 		say(p.stdout, pkg.shown.String())
 		return

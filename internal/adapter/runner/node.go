@@ -71,7 +71,7 @@ func (s *shim) runNodeTest() (int, error) {
 	}
 	options, rest := nodeOptions(args)
 	inherited, _ := splitArgs(strings.Fields(s.env.Get("NODE_OPTIONS")), nodeValued)
-	all := append(inherited, options...)
+	all := slices.Concat(inherited, options)
 	// Reporters and destinations pair up by position, and naming one turns off the default.
 	var added []string
 	if !has(all, "test-reporter") {

@@ -16,6 +16,19 @@ func pythonShims() []string {
 	return []string{"python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pipenv", "pdm", "hatch"}
 }
 
+func (s *shim) runPython(name string) (int, error) {
+	s.env = s.withPythonHook(s.env)
+	for _, arg := range s.args {
+		if !strings.HasPrefix(name, "python") || !strings.HasPrefix(arg, "-") || strings.ContainsAny(arg, "mcWX") {
+			break
+		}
+		if strings.ContainsAny(arg, "IES") { // the hook will not load, so it cannot clean up after itself
+			s.leave()
+		}
+	}
+	return s.replace()
+}
+
 // withPythonHook makes Python load the hook as its sitecustomize. If a script later resets
 // PYTHONPATH, the hook is simply not found, so nothing can break.
 func (c capture) withPythonHook(env proc.Env) proc.Env {

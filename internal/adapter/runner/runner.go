@@ -76,7 +76,9 @@ type Suite struct {
 	// Printed is true when the results were read from the runner's printed output.
 	Printed bool
 
-	byFile map[string][]result.Test
+	byLabel map[[3]string][]result.Test
+	// lowerFiles maps each test file, as the call would name it, to that name in lower case.
+	lowerFiles map[string]string
 }
 
 // Name is the runner's name.
@@ -114,28 +116,20 @@ func (s *Suite) Reproduce(t result.Test) (command, note string) {
 	return shell.In(s.Dir, strings.Join(words, " ")), note
 }
 
-// inFile returns the suite's tests that belong to file.
-func (s *Suite) inFile(file string) []result.Test {
-	if s.byFile == nil {
-		s.byFile = map[string][]result.Test{}
-		for _, t := range s.Tests {
-			s.byFile[t.File] = append(s.byFile[t.File], t)
-		}
-	}
-	return s.byFile[file]
-}
-
 // twins returns the other tests that t's label selects too. Repeats of t are not others.
 func (s *Suite) twins(t result.Test, label func(*Suite, result.Test) string) []result.Test {
-	var twins []result.Test
-	own := label(s, t)
-	for _, other := range s.inFile(t.File) {
-		same := other.Line == t.Line && slices.Equal(other.Title, t.Title)
-		if !same && !other.Fault && !other.Unlisted && other.Project == t.Project && label(s, other) == own {
-			twins = append(twins, other)
+	key := func(t result.Test) [3]string { return [3]string{t.File, t.Project, label(s, t)} }
+	if s.byLabel == nil {
+		s.byLabel = map[[3]string][]result.Test{}
+		for _, other := range s.Tests {
+			if !other.Fault && !other.Unlisted {
+				s.byLabel[key(other)] = append(s.byLabel[key(other)], other)
+			}
 		}
 	}
-	return twins
+	return slices.DeleteFunc(slices.Clone(s.byLabel[key(t)]), func(other result.Test) bool {
+		return other.Line == t.Line && slices.Equal(other.Title, t.Title)
+	})
 }
 
 // separates reports whether t has twins, and adding its line to the file's name would leave them out.

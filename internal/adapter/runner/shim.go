@@ -70,8 +70,7 @@ func Shim(args []string, stdout, stderr io.Writer) (code int, isShim bool) {
 	case name == "node":
 		code, err = s.runNode()
 	default:
-		s.env = s.withPythonHook(s.env)
-		code, err = s.replace()
+		code, err = s.runPython(name)
 	}
 	if err != nil {
 		_, _ = fmt.Fprintf(stderr, "nofudge: starting %s: %v\n", s.tool, err)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,14 +26,8 @@ func pickVitest(s *Suite, picked []result.Test) []string {
 	} else {
 		args = append(args, files...)
 	}
-	// A file's name selects every path that contains it.
-	s.inFile("")
-	for _, other := range slices.Sorted(maps.Keys(s.byFile)) {
-		other = s.relative(other)
-		contains := func(file string) bool { return strings.Contains(strings.ToLower(other), strings.ToLower(file)) }
-		if !slices.Contains(files, other) && slices.ContainsFunc(files, contains) {
-			args = append(args, "--exclude="+regexp.MustCompile(`[\[\]*?(){}!]`).ReplaceAllString(other, `\$0`))
-		}
+	for _, other := range alsoSelected(s, files) {
+		args = append(args, "--exclude="+regexp.MustCompile(`[\[\]*?(){}!]`).ReplaceAllString(other, `\$0`))
 	}
 	if !hasFault(picked) {
 		// Versions differ in what stands between a suite and its test, and before the first name.
@@ -54,3 +47,23 @@ func pickVitest(s *Suite, picked []result.Test) []string {
 }
 
 func labelVitest(_ *Suite, t result.Test) string { return strings.Join(t.Title, " ") }
+
+// alsoSelected lists the other test files that these names select. To Vitest a file's name is a
+// filter for every path that contains it, in any case.
+func alsoSelected(s *Suite, files []string) []string {
+	if s.lowerFiles == nil {
+		s.lowerFiles = map[string]string{}
+		for _, t := range s.Tests {
+			file := s.relative(t.File)
+			s.lowerFiles[file] = strings.ToLower(file)
+		}
+	}
+	var others []string
+	for other, lower := range s.lowerFiles {
+		if !slices.Contains(files, other) && slices.ContainsFunc(files, func(file string) bool { return strings.Contains(lower, s.lowerFiles[file]) }) {
+			others = append(others, other)
+		}
+	}
+	slices.Sort(others)
+	return others
+}

@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -118,8 +119,8 @@ func Clip(s string, limit int) string {
 	if head == tail {
 		return strings.Join(lines, "\n")
 	}
-	kept := append(lines[:head:head], "… "+Plural(tail-head, "line")+" left out …")
-	return strings.Join(append(kept, lines[tail:]...), "\n")
+	gap := []string{"… " + Plural(tail-head, "line") + " left out …"}
+	return strings.Join(slices.Concat(lines[:head], gap, lines[tail:]), "\n")
 }
 
 // clipLine takes the middle out of a line of more than limit bytes.

@@ -77,7 +77,7 @@ func recognise(t *result.Test, view locate.View) {
 	class, name := t.Selector, t.Title[len(t.Title)-1]
 	asPath := strings.ReplaceAll(strings.SplitN(class, "$", 2)[0], ".", "/")
 	if file, classes := pythonModule(t, view); file != "" {
-		t.Runner, t.File, t.Title = result.Pytest, file, append(classes, name)
+		t.Runner, t.File, t.Title = result.Pytest, file, slices.Concat(classes, []string{name})
 	} else if t.Runner == result.Pytest {
 		t.Runner = ""
 	} else if _, ok := view.GoPackage(class); ok && class != "" {
@@ -99,10 +99,10 @@ func pythonModule(t *result.Test, view locate.View) (file string, classes []stri
 	for n := len(parts); n > 0 && t.Selector != ""; n-- {
 		module := strings.Join(parts[:n], "/") + ".py"
 		if strings.HasSuffix("/"+t.File, "/"+module) || strings.HasSuffix(t.File, ".py") && path.Base(t.File) == path.Base(module) {
-			return t.File, slices.Clip(parts[n:])
+			return t.File, parts[n:]
 		}
 		if file := view.Source(module); file != "" {
-			return file, slices.Clip(parts[n:])
+			return file, parts[n:]
 		}
 	}
 	return "", nil

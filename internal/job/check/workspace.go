@@ -37,11 +37,11 @@ func Open(dir string) (Workspace, error) {
 		return Workspace{}, fmt.Errorf("%s is not a folder; check the path after -C", dir)
 	}
 	w := Workspace{Root: absolute, Dir: "."}
-	if w.repo, w.notRepo = git.Open(absolute); w.notRepo != nil {
-		return w, nil
+	if w.repo, w.notRepo = git.Open(absolute); w.notRepo == nil {
+		w.Root = w.repo.Root
+		w.Dir, err = filepath.Rel(w.Root, absolute)
 	}
-	rel, err := filepath.Rel(w.repo.Root, absolute)
-	w.Root, w.Dir = w.repo.Root, filepath.ToSlash(rel)
+	w.Dir = filepath.ToSlash(w.Dir)
 	return w, err
 }
 

@@ -115,12 +115,9 @@ func weigh(r result.Request, actions []result.Action) (weight int, outcome strin
 	case r.Redirect != "":
 		return 4, outcome
 	}
-	// The test went on while this was still on its way.
-	for i, action := range actions {
-		if i > 0 && r.Start < action.End && r.End > action.End && i < len(actions)-1 && r.Start < action.Start+1 ||
-			i == len(actions)-1 && r.Start < action.Start && r.End > action.Start && took > 100 {
-			return 3, fmt.Sprintf("%s after %.0f ms, later than the action at line %d", outcome, took, action.At.Line)
-		}
+	// The test went on to its last action while this was still on its way.
+	if n := len(actions); n > 1 && took > 100 && r.Start < actions[n-1].Start && r.End > actions[n-1].Start {
+		return 3, fmt.Sprintf("%s after %.0f ms, when the test had moved on to line %d", outcome, took, actions[n-1].At.Line)
 	}
 	switch {
 	case took >= slowRequest:

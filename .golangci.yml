@@ -1,0 +1,51 @@
+version: "2"
+
+run:
+  build-tags: [live, bench]
+
+linters:
+  enable: [depguard, errorlint, gochecknoinits, gocritic, misspell, nilerr, revive, unconvert, unparam]
+  settings:
+    # Imports point down: cli, job, adapter, judge, base.
+    depguard:
+      rules:
+        job:
+          files: ["**/internal/job/**"]
+          deny:
+            - pkg: github.com/nofudge/nofudge/internal/cli
+        adapter:
+          files: ["**/internal/adapter/**"]
+          deny:
+            - pkg: github.com/nofudge/nofudge/internal/cli
+            - pkg: github.com/nofudge/nofudge/internal/job
+        judge:
+          files: ["**/internal/judge/**", "!$test"]
+          deny:
+            - pkg: github.com/nofudge/nofudge/internal/cli
+            - pkg: github.com/nofudge/nofudge/internal/job
+            - pkg: github.com/nofudge/nofudge/internal/adapter
+            - { pkg: os/exec, desc: judges start no process }
+            - { pkg: github.com/nofudge/nofudge/internal/base/proc, desc: judges start no process }
+            - { pkg: github.com/nofudge/nofudge/internal/base/git, desc: judges start no process }
+        base:
+          files: ["**/internal/base/**"]
+          deny:
+            - pkg: github.com/nofudge/nofudge/internal/cli
+            - pkg: github.com/nofudge/nofudge/internal/job
+            - pkg: github.com/nofudge/nofudge/internal/adapter
+            - pkg: github.com/nofudge/nofudge/internal/judge
+    revive:
+      rules:
+        - name: package-comments
+        - name: unused-parameter
+        - name: indent-error-flow
+        - name: error-naming
+        - name: var-naming
+        - name: redefines-builtin-id
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,49 @@
+# demo, build and test need only Go, git and make. The others install pinned tools into .tools.
+
+TOOLS := $(CURDIR)/.tools
+SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker
+HOOKS := internal/adapter/runner/hooks
+
+# Make would expand a $ in the worker's command.
+override WORKER := $(value WORKER)
+export WORKER
+
+.PHONY: demo build test test-live lint bench fuzz
+
+demo: build
+	@sh examples/demo "$(CURDIR)/bin/nofudge"
+
+build:
+	CGO_ENABLED=0 go build -o bin/nofudge ./cmd/nofudge
+
+test:
+	go test -count=1 ./...
+
+test-live:
+	scripts/install-tools live
+	go test -count=1 -timeout 20m -tags live ./test/live
+
+lint:
+	scripts/install-tools lint
+	go vet -tags live,bench ./...
+	GOOS=darwin go vet ./cmd/... ./internal/...
+	GOOS=windows go vet ./cmd/...
+	go mod tidy -diff
+	"$(TOOLS)/lint/bin/golangci-lint" run
+	"$(TOOLS)/lint/bin/shellcheck" $(SHELL_SCRIPTS)
+	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
+	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
+	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS)
+
+bench:
+	scripts/install-tools live
+	go test -count=1 -timeout 30m -tags bench -run '^$$' -bench . -benchtime 1x ./test/bench
+
+# Each fuzz target runs for FUZZTIME. make test runs only their seeds.
+FUZZTIME := 20s
+fuzz:
+	@set -e; for package in $$(go list ./internal/...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz' || true); do \
+			echo "$$package $$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done

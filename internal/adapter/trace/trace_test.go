@@ -1,0 +1,93 @@
+package trace
+
+import (
+	"archive/zip"
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+// The traces in testdata are from Playwright 1.48, 1.56 and 1.66, less their images.
+func load(t *testing.T, name string) result.Trace {
+	t.Helper()
+	trace, err := Read("testdata/" + name + ".zip")
+	if err != nil || trace.Note != "" {
+		t.Fatalf("%s: %v %s", name, err, trace.Note)
+	}
+	return trace
+}
+
+func TestEveryVersionShowsTheSameFailure(t *testing.T) {
+	for _, version := range []string{"v7", "v8", "v10"} {
+		trace := load(t, version)
+		request := trace.Requests[len(trace.Requests)-1]
+		if request.Status != 500 || !strings.Contains(request.Body, "waived_at") || !request.Data {
+			t.Errorf("%s: the last request is %+v", version, request)
+		}
+		if len(trace.Console) != 2 || !strings.HasPrefix(trace.Console[1].Text, "TypeError: Cannot read properties of undefined") {
+			t.Errorf("%s: the console is %+v", version, trace.Console)
+		}
+		if len(trace.Actions) != 2 || !strings.Contains(trace.Actions[0].Title, "/fines") {
+			t.Fatalf("%s: the actions are %+v", version, trace.Actions)
+		}
+		if last := trace.Actions[1]; !last.Failed || last.At.Line != 34 || last.End-last.Start < 2000 || last.Resolved != `<p id="total">Loading</p>` {
+			t.Errorf("%s: the last action is %+v", version, last)
+		}
+		if !slices.Contains(trace.Secrets, "sess-ada-5f1c9a77e2") {
+			t.Errorf("%s: the session cookie is not among %q", version, trace.Secrets)
+		}
+	}
+}
+
+func TestATypedPasswordIsASecretAndANameIsNot(t *testing.T) {
+	if secrets := load(t, "v10-login").Secrets; !slices.Contains(secrets, "index-card-8") || slices.Contains(secrets, "lin") {
+		t.Errorf("got %q", secrets)
+	}
+}
+
+func TestAnUnfinishedRequest(t *testing.T) {
+	requests := load(t, "v7-pending").Requests
+	if last := requests[len(requests)-1]; last.Status != -1 || !strings.HasSuffix(last.URL, "/api/holds") {
+		t.Errorf("got %+v", last)
+	}
+}
+
+func readLines(t *testing.T, events, network string) result.Trace {
+	t.Helper()
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	for name, content := range map[string]string{"test.trace": events, "0-trace.network": network} {
+		entry, _ := archive.Create(name)
+		_, _ = entry.Write([]byte(content))
+	}
+	_ = archive.Close()
+	reader, _ := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
+	trace, err := read(reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace
+}
+
+func TestAnUnknownVersionDegrades(t *testing.T) {
+	trace := readLines(t, `{"version":99,"type":"context-options"}
+not JSON
+{"type":"console","messageType":"error","text":"boom","params":7}`, "")
+	if !strings.Contains(trace.Note, "version 99") || len(trace.Console) != 1 {
+		t.Errorf("got %+v", trace)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(`{"type":"before","callId":"a","class":"Test","method":"expect","startTime":2,"stack":[{"file":"a","line":1}]}
+{"type":"event","method":"pageError","params":{"error":{"value":3}}}`,
+		`{"snapshot":{"request":{"url":"http://a/?token=b","headers":[{"name":"Cookie","value":"a=b"}]},"response":{"content":{"mimeType":"text/html","text":"<p>"}}}}`)
+	f.Fuzz(func(t *testing.T, events, network string) {
+		if trace := readLines(t, events, network); len(trace.Requests) > strings.Count(network, "\n")+1 {
+			t.Errorf("%d requests came from nowhere", len(trace.Requests))
+		}
+	})
+}

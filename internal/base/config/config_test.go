@@ -1,0 +1,41 @@
+package config
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestParse(t *testing.T) {
+	c, err := Parse([]byte("\xef\xbb\xbfworkerTimeout = \"90s\"\r\n[[check]]\r\nname = \"a\"\r\ncommand = \"true\"\r\ndir = \"web/\"\r\n"))
+	if err != nil || c.WorkerTimeout.Duration != 90*time.Second || c.RequiredPasses != 3 || c.Checks[0].Tier != TierDone {
+		t.Fatalf("got %+v, %v", c, err)
+	}
+	if !c.Checks[0].Covers("web/a/b.js") || c.Checks[0].Covers("website/a.js") {
+		t.Error("a check without paths should cover exactly its folder")
+	}
+}
+
+func TestErrorsSayWhatAndWhere(t *testing.T) {
+	const check = "[[check]]\nname = \"a\"\ncommand = \"true\"\n"
+	for in, want := range map[string]string{
+		"\nverfy = \"x\"":            `nofudge.toml:2: there is no setting "verfy"; did you mean "verify"?`,
+		"verify = make":              "nofudge.toml:1: ",
+		"verify = 3":                 "nofudge.toml:1: this value has the wrong type",
+		"checkTimeout = \"soon\"":    "not a length of time",
+		"requiredPasses = 0":         "from 1 to 100",
+		"version = 2\nnovel = true":  "upgrade nofudge",
+		"verify = \"a 'b\"":          "not a valid shell command",
+		"verify = \"x\"\n" + check:   "both verify and [[check]]",
+		check + check:                `two checks are named "a"`,
+		check + "dir = \"../x\"":     "outside the repository",
+		check + "paths = [\"a/[b\"]": "not a valid glob",
+		check + "tier = \"nightly\"": `check "a": there is no tier`,
+		"[[check]]\ncommand = \"x\"": "has no name",
+		"[[check]]\nname = \"a\"":    "has no command",
+	} {
+		if _, err := Parse([]byte(in)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Parse(%q): %v, want %q", in, err, want)
+		}
+	}
+}

@@ -1,0 +1,29 @@
+package proc
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestADaemonDoesNotEscape(t *testing.T) {
+	var out bytes.Buffer
+	// It leaves the session, the environment and its parent behind.
+	exit, err := Run(t.Context(), Spec{Command: `env -i setsid sh -c 'sleep 600 >/dev/null & echo $!'; exit 3`, Stdout: &out})
+	pid, badPid := strconv.Atoi(strings.TrimSpace(out.String()))
+	if err != nil || badPid != nil || exit.Code != 3 {
+		t.Fatalf("got %+v, %v, %q", exit, err, out.String())
+	}
+	if fields := stat(pid); fields != nil && fields[0] != "Z" {
+		t.Errorf("process %d still runs", pid)
+	}
+}
+
+func TestAChildNeedNotReadItsInput(t *testing.T) {
+	var out bytes.Buffer
+	exit, err := Run(t.Context(), Spec{Command: "echo a; echo b >/dev/stderr; kill -9 $$", Stdin: bytes.NewReader(make([]byte, 8<<20)), Stdout: &out})
+	if err != nil || exit.Code != 137 || out.String() != "a\nb\n" {
+		t.Errorf("got %+v, %v, %q", exit, err, out.String())
+	}
+}

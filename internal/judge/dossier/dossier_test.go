@@ -1,0 +1,109 @@
+package dossier
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+func TestSteady(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"FAIL at 2026-01-02T03:04:05.678Z (0.12s)", "FAIL at 2026-01-03T09:00:00.1Z (13s)"},
+		{"took 1m2.5s in /tmp/TestA123/001/a.txt", "took 980ms in /tmp/TestA9/002/a.txt"},
+		{"dial 127.0.0.1:43121: refused, pid 77", "dial 127.0.0.1:5000: refused, pid 1234"},
+		{"a_test.go:12: <Cart at 0x7f3a> 19 × x", "a_test.go:15: <Cart at 0x11b0> 4 × x"},
+		{"duration_ms 254.89", "duration_ms 31.2"},
+	} {
+		if a, b := Steady(pair[0]), Steady(pair[1]); a != b {
+			t.Errorf("these should be alike:\n%s\n%s", a, b)
+		}
+	}
+	for _, pair := range [][2]string{{"got 250, want 750", "got 500, want 750"}, {"undefined: a", "undefined: b"}, {"status 404", "status 500"}} {
+		if Steady(pair[0]) == Steady(pair[1]) {
+			t.Errorf("these should differ: %q", pair)
+		}
+	}
+}
+
+func TestGroups(t *testing.T) {
+	failure := func(kind result.Kind, line int, message string) result.Failure {
+		return result.Failure{Kind: kind, File: "a.js", Line: line, Message: message}
+	}
+	groups := Groups([]result.Failure{
+		failure(result.RuntimeException, 1, "Error: connect ECONNREFUSED 127.0.0.1:5001"),
+		failure(result.TestFailure, 2, "Expected: true\nReceived: false"),
+		failure(result.RuntimeException, 3, "Error: connect ECONNREFUSED 127.0.0.1:5002"),
+		failure(result.TestFailure, 4, "Expected: true\nReceived: false"),
+	})
+	if len(groups) != 3 || len(groups[0].Failures) != 2 || groups[1].Headline != "expected true, received false" {
+		t.Errorf("got %+v", groups)
+	}
+}
+
+func TestASummaryStaysShort(t *testing.T) {
+	var failures []result.Failure
+	for i := range 2000 {
+		failures = append(failures, result.Failure{Title: []string{"t"}, Message: fmt.Sprint("wrong by ", i), Dossier: fmt.Sprintf("runs/check/%08x.md", i)})
+	}
+	if summary := Summary(failures, Style{}); len(summary) > 4000 || !strings.HasPrefix(summary, "2000 dossiers in runs/check/\n") {
+		t.Errorf("%d bytes:\n%s", len(summary), summary)
+	}
+}
+
+func TestRequestsThatTellComeFirst(t *testing.T) {
+	trace := result.Trace{Actions: []result.Action{{End: 10}, {Start: 500, End: 900, Failed: true, At: result.Frame{Line: 7}}}}
+	add := func(r result.Request) {
+		r.Method, r.URL = "GET", "http://app"+r.URL
+		trace.Requests = append(trace.Requests, r)
+	}
+	add(result.Request{URL: "/broken", Status: 500, Body: "no column"})
+	add(result.Request{URL: "/old", Status: 302, Redirect: "http://app/login"})
+	add(result.Request{URL: "/hangs", Status: -1})
+	add(result.Request{URL: "/late.js", Status: 200, Start: 5, End: 700})
+	add(result.Request{URL: "/logo.png", Status: 200})
+	for i := range 30 {
+		add(result.Request{URL: fmt.Sprint("/api/", i), Status: 200, Data: true})
+	}
+	want := `GET /broken → 500
+  no column
+GET /old → 302 to /login
+GET /hangs → unfinished when the test ended
+GET /late.js → 200 after 695 ms, when the test had moved on to line 7
+GET /api/28 → 200
+GET /api/29 → 200
+… and 28 more in the trace`
+	if got := strings.Join(requestLines(trace), "\n"); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+// Outside its code blocks, a dossier must have the same lines whatever a test or a page says.
+func FuzzTextStaysInItsBlock(f *testing.F) {
+	outline := func(s string) (lines int) {
+		c := Case{
+			Failure: result.Failure{Title: []string{s}, File: s, Project: s, Message: "m" + s, Reproduce: s}, Output: "o" + s + "o",
+			Evidence: &result.Trace{Console: []result.ConsoleLine{{Text: s}}, Requests: []result.Request{{Status: 500, Body: s, URL: "/"}}},
+		}
+		fence := ""
+		for line := range strings.Lines(Render(c)) {
+			ticks := line[:len(line)-len(strings.TrimLeft(line, "`"))]
+			switch {
+			case fence != "" && len(ticks) >= len(fence):
+				fence = ""
+			case fence == "" && len(ticks) >= 3:
+				fence = ticks
+			case fence == "":
+				lines++
+			}
+		}
+		return lines
+	}
+	f.Add("a\n```\n# heading\n````\n<b>")
+	f.Fuzz(func(t *testing.T, s string) {
+		if got, want := outline("x"+s), outline("x"); got > want {
+			t.Errorf("%q made %d lines of Markdown, want %d", s, got, want)
+		}
+	})
+}

@@ -1,0 +1,31 @@
+package verdict
+
+import (
+	"testing"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+func TestGreenNeedsEverySignToBeGood(t *testing.T) {
+	for _, code := range []int{0, 1, 75, 126, 127, 137} {
+		for bits := range 1 << 6 {
+			on := func(bit int) bool { return bits>>bit&1 == 1 }
+			e := CheckEvidence{code, on(0), on(1), on(2), on(3), bits >> 4 & 1, on(5)}
+			good := code == 0 && !e.TimedOut && !e.RedResults && !e.Unfinished && (e.Ran > 0 || !e.TestsExpected)
+			if got, _ := OfCheck(e); (got == result.Green) != good || got == result.Waiting && code == 0 {
+				t.Errorf("%+v is %s", e, got)
+			}
+		}
+	}
+}
+
+func TestWorse(t *testing.T) {
+	order := []result.Verdict{result.Green, result.Waiting, result.Red}
+	for i, a := range order {
+		for j, b := range order {
+			if got := Worse(a, b); got != order[max(i, j)] {
+				t.Errorf("Worse(%s, %s) = %s", a, b, got)
+			}
+		}
+	}
+}

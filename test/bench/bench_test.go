@@ -1,0 +1,81 @@
+//go:build bench
+
+// Package bench measures the real binary against its budgets. Run it through "make bench".
+package bench
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+// bench is a scratch repository with the tools on its PATH.
+type bench struct {
+	*testing.B
+	root string
+	env  []string
+}
+
+func newBench(b *testing.B) bench {
+	tools := filepath.Join(harness.Root(), ".tools")
+	bin := harness.Build(b, "yes", tools+"/node20/bin/node", tools+"/node20/bin/npm", tools+"/python/bin/python3")
+	x := bench{b, b.TempDir(), harness.Env(b, bin, b.TempDir())}
+	x.run("git init -qb main; go telemetry off")
+	return x
+}
+
+func (x bench) write(name, content string) {
+	if err := harness.WriteFiles(x.root, []txtar.File{{Name: name, Data: []byte(content)}}); err != nil {
+		x.Fatal(err)
+	}
+}
+
+// run runs a command to its end, and fails unless it exits 0 or 1.
+func (x bench) run(command string) (string, *os.ProcessState) {
+	cmd := exec.Command("sh", "-c", command)
+	cmd.Dir, cmd.Env = x.root, x.env
+	out, err := cmd.CombinedOutput()
+	if code := cmd.ProcessState.ExitCode(); code != 0 && code != 1 {
+		x.Fatalf("%s: %v\n%s", command, err, out)
+	}
+	return string(out), cmd.ProcessState
+}
+
+// medians times the commands in turn, after a round to warm up, and returns each one's median in ms.
+func (x bench) medians(rounds int, commands ...string) []float64 {
+	times := make([][]float64, len(commands))
+	for round := range rounds + 1 {
+		for i, command := range commands {
+			began := time.Now()
+			if x.run(command); round > 0 {
+				times[i] = append(times[i], float64(time.Since(began).Microseconds())/1000)
+			}
+		}
+	}
+	medians := make([]float64, len(commands))
+	for i := range times {
+		medians[i] = median(times[i])
+	}
+	return medians
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// budget reports a figure, and fails the benchmark when it is over its limit.
+func (x bench) budget(value, limit float64, unit string) {
+	x.ReportMetric(0, "ns/op")
+	x.ReportMetric(value, unit)
+	if value > limit {
+		x.Errorf("%.2f %s is over the budget of %.2f", value, unit, limit)
+	}
+}

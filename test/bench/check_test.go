@@ -1,0 +1,91 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+// repeat writes format n times, with the number in place of %[1]d.
+func repeat(n int, format string) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format, i)
+	}
+	return b.String()
+}
+
+// Each suite has 200 tests that do next to nothing, which is the worst case for the overhead.
+func BenchmarkCheckOverhead(b *testing.B) {
+	const tests = 200
+	js := repeat(tests, "test('t%d', () => {});\n")
+	for _, c := range [][3]string{
+		{"true", "a.txt", ""},
+		{"go test -count=1 ./...", "a_test.go", "package a\nimport \"testing\"\n" + repeat(tests, "func Test%d(*testing.T) {}\n")},
+		{"node --test", "a.test.js", "const test = require('node:test');\n" + js},
+		{"node_modules/.bin/jest", "a.test.js", js},
+		{"node_modules/.bin/vitest run", "a.test.js", "import { test } from 'vitest';\n" + js},
+		{"node_modules/.bin/playwright test", "a.test.js", "const { test } = require('@playwright/test');\n" + js},
+		{"python3 -m pytest", "test_a.py", repeat(tests, "def test_%d(): pass\n")},
+	} {
+		b.Run(filepath.Base(strings.Fields(c[0])[0]), func(b *testing.B) {
+			x := newBench(b)
+			x.write("go.mod", "module a\ngo 1.22\n")
+			x.write("package.json", "{}")
+			x.write("vitest.config.mjs", "export default {};")
+			x.write(c[1], c[2])
+			if err := os.Symlink(filepath.Join(harness.Root(), "test/live/tools/node_modules"), filepath.Join(x.root, "node_modules")); err != nil {
+				b.Fatal(err)
+			}
+			ms := x.medians(21, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
+			b.ReportMetric(ms[0], "bare-ms")
+			x.budget(ms[1]-ms[0], max(50, ms[0]*0.05), "added-ms")
+		})
+	}
+}
+
+func BenchmarkGigabyteLog(b *testing.B) {
+	for name, source := range map[string]string{
+		"lines":    "yes '2026-01-02 03:04:05 INFO worker 7 handled GET /api/items/1234 in 12 ms' | head -c 1000000000",
+		"one-line": "head -c 1000000000 /dev/zero",
+	} {
+		b.Run(name, func(b *testing.B) {
+			x := newBench(b)
+			x.write("noisy", source+"; echo; echo the end; exit 3")
+			out, state := x.run("exec nofudge check -- sh noisy")
+			if !strings.Contains(out, "the end") {
+				b.Fatal(out)
+			}
+			peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
+			if runtime.GOOS != "darwin" {
+				peak *= 1024
+			}
+			b.ReportMetric(b.Elapsed().Seconds(), "s")
+			x.budget(peak/1e6, 100, "peak-MB")
+		})
+	}
+}
+
+// One test in ten fails. The report is read from a file, so that only nofudge's own time counts.
+func BenchmarkTenTimesTheTests(b *testing.B) {
+	x := newBench(b)
+	x.write("go.mod", "module a\ngo 1.22\n")
+	for _, n := range []int{200, 2000} {
+		x.write(fmt.Sprintf("p%d/a_test.go", n), "package a\nimport \"testing\"\n"+
+			repeat(n, "func Test%[1]d(t *testing.T) { for range 9 { t.Run(\"\", func(*testing.T) {}) }; t.Error(%[1]d) }\n"))
+		x.run(fmt.Sprintf("go test -json ./p%[1]d > %[1]d.json", n))
+	}
+	clean := "rm -rf .nofudge"
+	ms := x.medians(7, clean, "nofudge dossier 200.json", clean, "nofudge dossier 2000.json", clean, "nofudge check -- go test ./p200", clean, "nofudge check -- go test ./p2000")
+	b.ReportMetric(ms[3], "dossier-20k-ms")
+	x.budget(ms[3]/ms[1], 11, "dossier-ratio")
+	x.budget(ms[7]/ms[5], 11, "check-ratio")
+}

@@ -1,0 +1,83 @@
+// Package harness runs testscript files against the real binary. A script sees a PATH and a HOME
+// of its own, so it can find no tool, setting or credential that it was not given.
+package harness
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// basics are the tools that every script may use.
+const basics = "go git make sh env cat cp mv rm ls ln mkdir touch chmod sed grep head tail tr wc sort cut sleep date mktemp dirname basename uname ps true false echo printf test"
+
+// Root is the repository's root.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// Build builds nofudge into a new folder, links the basic tools and the named ones beside it, and
+// returns the folder. A tool that is missing fails the test.
+func Build(t testing.TB, tools ...string) string {
+	t.Helper()
+	bin := t.TempDir()
+	build := exec.Command("go", "build", "-o", filepath.Join(bin, "nofudge"), "./cmd/nofudge")
+	build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("building nofudge: %v\n%s", err, out)
+	}
+	for _, tool := range append(strings.Fields(basics), tools...) {
+		path, err := exec.LookPath(tool)
+		if err != nil {
+			t.Fatalf("the tests need %s: %v", tool, err)
+		}
+		if err := os.Symlink(path, filepath.Join(bin, filepath.Base(tool))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return bin
+}
+
+// Env is the whole environment of a test whose tools are in bin.
+func Env(t testing.TB, bin, home string) []string {
+	t.Helper()
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return []string{
+		"PATH=" + bin, "HOME=" + home, "GOCACHE=" + strings.TrimSpace(string(cache)), "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
+	}
+}
+
+// Run runs the scripts in testdata. Each starts in $WORK/repo, so that $WORK is outside the project.
+func Run(t *testing.T, bin string, vars ...string) {
+	t.Helper()
+	base := Env(t, bin, "")
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		Cmds:                commands(),
+		RequireExplicitExec: true,
+		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
+		Setup: func(env *testscript.Env) error {
+			env.Cd = filepath.Join(env.WorkDir, "repo")
+			home := filepath.Join(env.WorkDir, "home")
+			env.Vars = append(append(append(env.Vars, base...), vars...), "HOME="+home, "ROOT="+Root())
+			for _, dir := range []string{env.Cd, filepath.Join(home, ".config", "go", "telemetry")} {
+				if err := os.MkdirAll(dir, 0o755); err != nil {
+					return fmt.Errorf("preparing the script's folders: %w", err)
+				}
+			}
+			// With telemetry on, go starts a process that outlives it and writes under HOME.
+			return os.WriteFile(filepath.Join(home, ".config", "go", "telemetry", "mode"), []byte("off"), 0o644)
+		},
+	})
+}

@@ -1,0 +1,32 @@
+//go:build live
+
+// Package live tests the real binary against real runners and a real browser. Run it through
+// "make test-live", which installs them. A missing tool fails; nothing is skipped.
+package live
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+func TestLive(t *testing.T) {
+	modules := filepath.Join(harness.Root(), "test", "live", "tools", "node_modules")
+	tools := filepath.Join(harness.Root(), ".tools")
+	chromium := os.Getenv("CHROMIUM")
+	if chromium == "" {
+		var err error
+		if chromium, err = exec.LookPath("chromium"); err != nil {
+			t.Fatal("the live tests need Chromium; put it on PATH as chromium, or name it in CHROMIUM")
+		}
+	}
+	bin := harness.Build(t, "readlink", "expr", "id", "getconf",
+		filepath.Join(tools, "node20", "bin", "node"), filepath.Join(tools, "node20", "bin", "npm"), filepath.Join(tools, "node20", "bin", "npx"),
+		filepath.Join(modules, ".bin", "pnpm"), filepath.Join(modules, ".bin", "yarn"))
+	harness.Run(t, bin, "MODULES="+modules, "CHROMIUM="+chromium,
+		"PYTHON_BIN="+filepath.Join(tools, "python", "bin"), "NODE24_BIN="+filepath.Join(tools, "node24", "bin"),
+		"npm_config_update_notifier=false", "npm_config_offline=true")
+}
