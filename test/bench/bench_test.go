@@ -48,8 +48,8 @@ func (x bench) run(command string) (string, *os.ProcessState) {
 	return string(out), cmd.ProcessState
 }
 
-// medians times the commands in turn, after a round to warm up, and returns each one's median in ms.
-func (x bench) medians(rounds int, commands ...string) []float64 {
+// times runs the commands in turn, after a round to warm up, and returns each one's times in ms.
+func (x bench) times(rounds int, commands ...string) [][]float64 {
 	times := make([][]float64, len(commands))
 	for round := range rounds + 1 {
 		for i, command := range commands {
@@ -59,9 +59,13 @@ func (x bench) medians(rounds int, commands ...string) []float64 {
 			}
 		}
 	}
-	medians := make([]float64, len(commands))
-	for i := range times {
-		medians[i] = median(times[i])
+	return times
+}
+
+func (x bench) medians(rounds int, commands ...string) []float64 {
+	var medians []float64
+	for _, times := range x.times(rounds, commands...) {
+		medians = append(medians, median(times))
 	}
 	return medians
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,9 +46,11 @@ func BenchmarkCheckOverhead(b *testing.B) {
 			if err := os.Symlink(filepath.Join(harness.Root(), "test/live/tools/node_modules"), filepath.Join(x.root, "node_modules")); err != nil {
 				b.Fatal(err)
 			}
-			ms := x.medians(21, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
-			b.ReportMetric(ms[0], "bare-ms")
-			x.budget(ms[1]-ms[0], max(50, ms[0]*0.05), "added-ms")
+			// Other load only ever adds time, and more than the budget, so the fastest runs are compared.
+			ms := x.times(21, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
+			bare := slices.Min(ms[0])
+			b.ReportMetric(bare, "bare-ms")
+			x.budget(slices.Min(ms[1])-bare, max(50, bare*0.05), "added-ms")
 		})
 	}
 }

@@ -66,7 +66,7 @@ func readDiagnostics(output string) []result.Test {
 
 func (d *diagnostics) feed(line string) {
 	indented := line != "" && (line[0] == ' ' || line[0] == '\t')
-	if len(line) < 4000 && mayHoldPlace(line) && d.match(line, indented) {
+	if len(line) < 4000 && mayHoldPlace(line) && (indented || strings.Contains(line, ".")) && d.match(line, indented) {
 		return
 	}
 	switch {

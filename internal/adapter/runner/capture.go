@@ -22,6 +22,10 @@ var hooks embed.FS
 // capturePrefix starts the name of every capture's folder. Shims and hooks know it by that.
 const capturePrefix = "nofudge-run-"
 
+// hooksDir is where a capture keeps the hooks. Runners do not transpile files under this name,
+// which would cost Playwright a quarter of a second.
+const hooksDir = "node_modules"
+
 // capture is the folder of one run. It holds the shims in bin, the hooks, the plan, and in calls a
 // NAME.call and a NAME.results for each runner that started.
 type capture string
@@ -77,7 +81,8 @@ func (c *Capture) prepare(plan Plan) error {
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(string(c.dir), hooks); err != nil {
+	sources, _ := fs.Sub(hooks, "hooks") // the name is valid
+	if err := os.CopyFS(c.dir.path(hooksDir), sources); err != nil {
 		return err
 	}
 	for _, sub := range []string{"bin", "calls"} {

@@ -39,7 +39,7 @@ func (s *shim) runNode() (int, error) {
 	case has(options, "test") || !has(options, "e eval p print c check run") && len(rest) > 0 && usesNodeTest(rest[0]):
 		return s.runNodeTest()
 	case len(rest) > 0 && !has(options, "e eval p print c check"):
-		s.args = append([]string{"--require", s.path("hooks", "preload.cjs")}, s.args...)
+		s.args = append([]string{"--require", s.path(hooksDir, "preload.cjs")}, s.args...)
 	}
 	return s.replace()
 }
@@ -57,10 +57,7 @@ func usesNodeTest(script string) bool {
 
 func (s *shim) runNodeTest() (int, error) {
 	s.leave()
-	probe := exec.Command(s.tool, "--version")
-	probe.Env = s.env
-	out, _ := probe.Output() // an unknown version is treated as an old one
-	version := strings.TrimSpace(string(out))
+	version := s.nodeVersion()
 	dir, err := os.Getwd()
 	if err != nil || major(version) < 20 && !regexp.MustCompile(`^v18\.(?:1[7-9]|2\d)\.`).MatchString(version) {
 		return s.replace()
@@ -80,12 +77,27 @@ func (s *shim) runNodeTest() (int, error) {
 	if !has(all, "test-reporter-destination") {
 		added = append(added, "--test-reporter-destination=stdout")
 	}
-	reporter := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path("hooks", "node-reporter.mjs")), "/")}
+	reporter := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path(hooksDir, "node-reporter.mjs")), "/")}
 	// The reporter writes for itself, so that a process which exits early loses nothing.
 	reporter.RawQuery = url.Values{"to": {filepath.Base(results)}}.Encode()
 	added = append(added, "--test-reporter="+reporter.String(), "--test-reporter-destination=stderr")
 	s.args = slices.Concat(args[:len(args)-len(rest)], added, rest)
 	return s.replace()
+}
+
+// nodeVersion reads the version from the header that Node is installed with, which is much quicker
+// than asking. A version that cannot be had is empty, and is treated as an old one.
+func (s *shim) nodeVersion() string {
+	if program, err := filepath.EvalSymlinks(s.tool); err == nil && !strings.HasPrefix(program, "/usr/bin/") {
+		header, _ := os.ReadFile(filepath.Join(filepath.Dir(program), "..", "include", "node", "node_version.h")) // it may be absent
+		if m := regexp.MustCompile(`NODE_MAJOR_VERSION (\d+)\s+#define NODE_MINOR_VERSION (\d+)`).FindSubmatch(header); m != nil {
+			return "v" + string(m[1]) + "." + string(m[2]) + ".x"
+		}
+	}
+	probe := exec.Command(s.tool, "--version")
+	probe.Env = s.env
+	out, _ := probe.Output()
+	return strings.TrimSpace(string(out))
 }
 
 func defaultNodeReporter(version string) string {

@@ -32,7 +32,7 @@ func (s *shim) runPython(name string) (int, error) {
 // withPythonHook makes Python load the hook as its sitecustomize. If a script later resets
 // PYTHONPATH, the hook is simply not found, so nothing can break.
 func (c capture) withPythonHook(env proc.Env) proc.Env {
-	hook, current := c.path("hooks", "python"), env.Get("PYTHONPATH")
+	hook, current := c.path(hooksDir, "python"), env.Get("PYTHONPATH")
 	if slices.Contains(filepath.SplitList(current), hook) {
 		return env
 	}

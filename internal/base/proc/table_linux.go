@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -12,6 +13,13 @@ import (
 // adoptOrphans makes this process the parent of any descendant whose own parent ends, so that a
 // daemon cannot slip out of the tree.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+// childless reports whether this process has no child at all. Since orphans are adopted, it then
+// has no descendant either, and the process table need not be read.
+func childless() bool {
+	var info unix.Siginfo
+	return errors.Is(unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil), unix.ECHILD)
+}
 
 func processes() []process {
 	entries, _ := os.ReadDir("/proc")

@@ -11,6 +11,8 @@ import (
 // adoptOrphans has no counterpart here: a daemon that leaves both its group and its parent is lost.
 func adoptOrphans() {}
 
+func childless() bool { return false }
+
 func processes() []process {
 	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat=").Output()
 	var table []process

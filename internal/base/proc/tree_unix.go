@@ -47,6 +47,12 @@ func start(cmd *exec.Cmd) (*tree, error) {
 
 // end asks every process in the tree to end, then kills those that do not.
 func (t *tree) end() {
+	defer t.dismissWatchdog()
+	if groupIsEmpty := syscall.Kill(-t.leader, 0) != nil; groupIsEmpty {
+		if t.dismissWatchdog(); childless() {
+			return
+		}
+	}
 	known := map[int]bool{}
 	began := time.Now()
 	for pause := time.Millisecond; time.Since(began) < 2*grace; pause = min(2*pause, 50*time.Millisecond) {
@@ -65,10 +71,14 @@ func (t *tree) end() {
 		time.Sleep(pause)
 	}
 	_ = syscall.Kill(-t.leader, syscall.SIGKILL) // in case the process table cannot be read
+}
+
+func (t *tree) dismissWatchdog() {
 	if t.watchdog != nil {
 		_ = t.watchdog.Process.Kill()
 		_ = t.watchdog.Wait()
 		_ = t.leash.Close()
+		t.watchdog = nil
 	}
 }
 

@@ -57,6 +57,17 @@ func placeProblem(t *result.Test, view locate.View) {
 	if t.File == "" && !t.Fault && len(frames) > 0 {
 		t.File = frames[len(frames)-1].File
 	}
+	if t.Line == 0 && !t.Fault {
+		t.Line = declaredAt(view.Lines(t.File), t.Title[len(t.Title)-1])
+	}
+}
+
+// declaredAt finds a test by its quoted title or its function's name, for a runner that gives no line.
+func declaredAt(lines []string, name string) int {
+	signs := []string{"'" + name + "'", `"` + name + `"`, "`" + name + "`", " " + name + "("}
+	return 1 + slices.IndexFunc(lines, func(line string) bool {
+		return strings.Contains(line, name) && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
+	})
 }
 
 var goLogCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.Logf?\(`) })

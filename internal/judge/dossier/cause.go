@@ -74,21 +74,26 @@ func Headline(f result.Failure) string {
 	return first
 }
 
+func isCommonplace(headline string) bool {
+	return len(headline) < 40 || slices.ContainsFunc([]string{"expect(", "imeout", "Expected values to be", "to deeply equal", "no message"},
+		func(sign string) bool { return strings.Contains(headline, sign) })
+}
+
 // Group is failures that share a cause.
 type Group struct {
 	Headline string
 	Failures []result.Failure
 }
 
-// Groups gathers failures that say the same thing. Checks that did not hold must also have failed
-// at the same place, since unrelated ones often read alike.
+// Groups gathers failures that say the same thing. When that is something which unrelated checks
+// often say, they must also have failed at the same place.
 func Groups(failures []result.Failure) []Group {
 	var groups []Group
 	index := map[string]int{}
 	for _, f := range failures {
 		headline := text.Cut(Headline(f), 400)
 		key := Steady(headline)
-		if f.Kind == result.TestFailure || f.Kind == result.FlakeSuspect {
+		if (f.Kind == result.TestFailure || f.Kind == result.FlakeSuspect) && isCommonplace(headline) {
 			place := f.Where()
 			if len(f.Frames) > 0 {
 				place = f.Frames[0].String()

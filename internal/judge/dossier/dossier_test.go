@@ -36,8 +36,10 @@ func TestGroups(t *testing.T) {
 		failure(result.TestFailure, 2, "Expected: true\nReceived: false"),
 		failure(result.RuntimeException, 3, "Error: connect ECONNREFUSED 127.0.0.1:5002"),
 		failure(result.TestFailure, 4, "Expected: true\nReceived: false"),
+		failure(result.TestFailure, 5, "a_test.go:5: unexpected error: requires at least 1 argument"),
+		failure(result.TestFailure, 6, "a_test.go:6: unexpected error: requires at least 1 argument"),
 	})
-	if len(groups) != 3 || len(groups[0].Failures) != 2 || groups[1].Headline != "expected true, received false" {
+	if len(groups) != 4 || len(groups[0].Failures) != 2 || groups[1].Headline != "expected true, received false" {
 		t.Errorf("got %+v", groups)
 	}
 }

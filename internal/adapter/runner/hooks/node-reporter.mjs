@@ -1,12 +1,26 @@
 // Writes the results of node --test as nofudge's events, one JSON object on each line.
-import { existsSync, openSync, readFileSync, writeSync } from 'node:fs';
-import { relative, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { inspect } from 'node:util';
+import { createRequire } from 'node:module';
+
+// Importing a built-in module loads all that it could ever export, which is slow.
+const require = createRequire(import.meta.url);
+const { existsSync, openSync, readFileSync, writeSync } = require('node:fs');
+const { relative, resolve, sep } = require('node:path');
+const { Transform } = require('node:stream');
+const { fileURLToPath } = require('node:url');
+const { inspect } = require('node:util');
 
 const here = new URL(import.meta.url);
 const results = openSync(new URL(`../calls/${here.searchParams.get('to')}`, here), 'w');
-const write = (event) => writeSync(results, `${JSON.stringify(event)}\n`);
+let pending = '';
+const flush = () => {
+  if (pending) writeSync(results, pending);
+  pending = '';
+};
+const write = (event) => {
+  pending += `${JSON.stringify(event)}\n`;
+  if (event.status !== 'passed') flush();
+};
+process.on('exit', flush);
 const toPath = (file) => (file?.startsWith('file:') ? fileURLToPath(file) : file);
 
 function describe(error) {
@@ -37,47 +51,63 @@ function wholeFile(event, data, printed) {
   return declaresTests ? undefined : { ...event, title, line: 0, selector: 'file' };
 }
 
-// eslint-disable-next-line require-yield -- a reporter is a generator, and this one prints nothing
-export default async function* (source) {
-  const open = [];
-  const streams = new Map();
-  const printedBy = (file) => streams.get(file) ?? streams.set(file, { stdout: '', stderr: '' }).get(file);
-  for await (const { type, data } of source) {
-    const file = data.file && resolve(toPath(data.file));
-    if (type === 'test:stdout' || type === 'test:stderr') {
-      const printed = printedBy(file);
-      printed[type.slice(5)] = (printed[type.slice(5)] + data.message).slice(-8000);
-    } else if (type === 'test:diagnostic' && file && data.message.startsWith('Error: ')) {
-      printedBy(file).stderr += `${data.message}\n`;
-    } else if (type === 'test:start') {
-      open.splice(data.nesting, Infinity, { name: data.name, file, events: [] });
-    } else if (type === 'test:pass' || type === 'test:fail') {
-      const inner = open[data.nesting]?.events ?? [];
-      const title = [...open.slice(0, data.nesting).map((test) => test.name), data.name];
-      const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
-      // A test belongs to the file of its outermost suite, even when a helper declares it.
-      const owner = open[0]?.file ?? file;
-      let event = { file: owner, line: owner === file ? data.line : 0, title, status, depth: data.nesting };
-      const isSuite = data.details?.type === 'suite';
-      const failure = data.details?.error?.failureType;
-      if (!isSuite) for (const child of inner) child.depth = data.nesting;
-      if (data.nesting === 0 && file && resolve(data.name) === file) {
-        event = wholeFile(event, data, printedBy(file));
-      } else if (status === 'failed' && failure !== 'subtestsFailed') {
-        Object.assign(event, describe(data.details?.error), { fault: isSuite, cancelled: failure === 'cancelledByParent' });
-        event.output = printedBy(file).stdout + printedBy(file).stderr;
-        // A hook that failed speaks for the tests that it cancelled.
-        for (const child of inner) child.unlisted ||= child.cancelled;
-      } else {
-        event = isSuite ? undefined : { ...event, unlisted: status === 'failed' };
-      }
-      const done = event ? [...inner, event] : inner;
-      if (data.nesting === 0) done.forEach(write);
-      else for (const each of done) open[data.nesting - 1]?.events.push(each);
-      open.length = Math.min(open.length, data.nesting);
-    } else if (type === 'test:plan' && data.nesting === 0) {
-      write({ end: true });
-    }
+// The tests that have started and not ended, outermost first, each with its subtests' events.
+const open = [];
+const streams = new Map();
+const printedBy = (file) => streams.get(file) ?? streams.set(file, { stdout: '', stderr: '' }).get(file);
+const fileOf = (data) => data.file && resolve(toPath(data.file));
+
+function ended(passed, data) {
+  const file = fileOf(data);
+  const inner = open[data.nesting]?.events ?? [];
+  const title = [...open.slice(0, data.nesting).map((test) => test.name), data.name];
+  const status = data.skip || data.todo ? 'skipped' : passed ? 'passed' : 'failed';
+  // A test belongs to the file of its outermost suite, even when a helper declares it.
+  const owner = open[0]?.file ?? file;
+  let event = { file: owner, line: owner === file ? data.line : 0, title, status, depth: data.nesting };
+  const isSuite = data.details?.type === 'suite';
+  const failure = data.details?.error?.failureType;
+  if (!isSuite) for (const child of inner) child.depth = data.nesting;
+  if (data.nesting === 0 && file && resolve(data.name) === file) {
+    event = wholeFile(event, data, printedBy(file));
+  } else if (status === 'failed' && failure !== 'subtestsFailed') {
+    Object.assign(event, describe(data.details?.error), { fault: isSuite, cancelled: failure === 'cancelledByParent' });
+    event.output = printedBy(file).stdout + printedBy(file).stderr;
+    // A hook that failed speaks for the tests that it cancelled.
+    for (const child of inner) child.unlisted ||= child.cancelled;
+  } else {
+    event = isSuite ? undefined : { ...event, unlisted: status === 'failed' };
   }
-  write({ end: true });
+  const done = event ? [...inner, event] : inner;
+  if (data.nesting === 0) done.forEach(write);
+  else for (const each of done) open[data.nesting - 1]?.events.push(each);
+  open.length = Math.min(open.length, data.nesting);
 }
+
+function take({ type, data }) {
+  if (type === 'test:stdout' || type === 'test:stderr') {
+    const printed = printedBy(fileOf(data));
+    printed[type.slice(5)] = (printed[type.slice(5)] + data.message).slice(-8000);
+  } else if (type === 'test:diagnostic' && data.file && data.message.startsWith('Error: ')) {
+    printedBy(fileOf(data)).stderr += `${data.message}\n`;
+  } else if (type === 'test:start') {
+    open.splice(data.nesting, Infinity, { name: data.name, file: fileOf(data), events: [] });
+  } else if (type === 'test:pass' || type === 'test:fail') {
+    ended(type === 'test:pass', data);
+  } else if (type === 'test:plan' && data.nesting === 0) {
+    write({ end: true });
+  }
+}
+
+// A stream, since the promises of a generator are slow under the runner's async hooks.
+export default new Transform({
+  writableObjectMode: true,
+  transform(event, _encoding, next) {
+    take(event);
+    next();
+  },
+  flush(next) {
+    write({ end: true });
+    next();
+  },
+});

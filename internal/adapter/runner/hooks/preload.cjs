@@ -21,7 +21,7 @@ function jest(main, asked) {
   const { args, results } = begin('jest', { program });
   const output = findOption(args, ['--outputFile']);
   if (!args.includes('--json')) {
-    runWith(output ? output.others : args, ['--json', `--outputFile=${results}`, '--testLocationInResults']);
+    runWith(output ? output.others : args, ['--json', `--outputFile=${results}`]);
     return;
   }
   // The project asks for this report itself, so it is left as it is and copied.
