@@ -38,6 +38,7 @@ func (a *app) dossierCommand() *cobra.Command {
 			}
 			return a.finish(result.Green, reading, func(p *page) {
 				p.failures(reading.Failures)
+				p.caveats(nil, reading.Notes)
 				p.line("%s", cmp.Or(describeCounts(reading.Counts, reading.Failures), "no tests are in the reports"))
 			})
 		},

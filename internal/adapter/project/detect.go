@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/shell"
@@ -207,8 +206,5 @@ func Conventions(root string, near []string) []string {
 			seen[f.dir] = true
 		}
 	}
-	if readme := (folder{root, "."}).first("README.md", "readme.md", "README.rst", "README"); len(found) == 0 && readme != "" {
-		return []string{readme}
-	}
-	return slices.Clip(found)
+	return found
 }

@@ -62,6 +62,7 @@ type goPackage struct {
 	output text.Ends
 	tests  []*goTest
 	byName map[string]*goTest
+	events int
 }
 
 type goTest struct {
@@ -69,6 +70,8 @@ type goTest struct {
 	// state is the last action that changed it: run, pause, pass, fail or skip.
 	state  string
 	output *text.Ends
+	// began and ended place its first and last events among the package's. They are 0 if not seen.
+	began, ended int
 }
 
 func (r *goRun) add(e GoEvent) {
@@ -106,6 +109,11 @@ func (p *goPackage) addToTest(e GoEvent) {
 	if test == nil || e.Action == "run" {
 		test = &goTest{name: e.Test, state: "run", output: &text.Ends{Size: keptOutput}}
 		p.byName[e.Test], p.tests = test, append(p.tests, test)
+	}
+	if p.events++; e.Action == "run" {
+		test.began = p.events
+	} else if e.Action == "fail" {
+		test.ended = p.events
 	}
 	switch e.Action {
 	case "output":
@@ -166,6 +174,8 @@ func (r *goRun) unbuiltPackage(file string) string {
 }
 
 func (p *goPackage) results() []result.Test {
+	// A test that prints go test's own words can make one up, which never starts.
+	p.tests = slices.DeleteFunc(p.tests, func(t *goTest) bool { return p.ended == "pass" && t.state == "fail" && t.began == 0 })
 	failedBelow := map[string]bool{}
 	crash := goCrash(p.output.String())
 	var crashed *goTest
@@ -176,10 +186,8 @@ func (p *goPackage) results() []result.Test {
 		if t.state != "fail" && t.state != "run" {
 			continue
 		}
-		for i := range len(t.name) {
-			if t.name[i] == '/' {
-				failedBelow[t.name[:i]] = true
-			}
+		for _, parent := range p.parentsOf(t) {
+			failedBelow[parent.name] = true
 		}
 		if found := goCrash(t.said()); found != "" {
 			crash, crashed = found, t
@@ -204,7 +212,11 @@ func (p *goPackage) results() []result.Test {
 				test.Problem.Message = strings.TrimSpace(test.Problem.Message + "\nThe test started and never finished: the process exited or was killed.")
 			}
 		}
-		test.Unlisted = test.Status.Red() && failedBelow[t.name]
+		if test.Unlisted = test.Status.Red() && failedBelow[t.name]; test.Status.Red() && !test.Unlisted {
+			for _, parent := range p.parentsOf(t) {
+				test.Problem.Output += strings.TrimSuffix(parent.said(), crash)
+			}
+		}
 		if t.state == "fail" && !test.Unlisted && crashed != nil && strings.HasPrefix(t.name, crashed.name+"/") {
 			heir = len(tests)
 		}
@@ -221,6 +233,21 @@ func (p *goPackage) results() []result.Test {
 		tests = append(tests, result.Test{Runner: result.GoTest, Project: p.name, Selector: p.name, Title: []string{p.name}, Status: result.Failed, Fault: true, Problem: problem})
 	}
 	return tests
+}
+
+// parentsOf lists the tests that t ran inside. A name may hold slashes of its own, so "/users"
+// is the parent of "/users/1" only if it was running when that began.
+func (p *goPackage) parentsOf(t *goTest) []*goTest {
+	var parents []*goTest
+	for i := range len(t.name) {
+		if t.name[i] != '/' {
+			continue
+		}
+		if other := p.byName[t.name[:i]]; other != nil && (t.began == 0 || other.began < t.began && (other.ended == 0 || other.ended > t.began)) {
+			parents = append(parents, other)
+		}
+	}
+	return parents
 }
 
 func (t *goTest) said() string {
@@ -294,12 +321,12 @@ func (g *goText) feed(line string) {
 	case len(fields) >= 3:
 		g.seen = true
 		g.ran = g.ran || !strings.Contains(line, "[no test")
-		if !strings.HasSuffix(line, " failed]") { // the build's own diagnostics are read elsewhere
-			g.run.add(GoEvent{Action: "start"})
-			g.run.open[""].name = fields[1]
-			g.run.add(GoEvent{Action: map[bool]string{true: "fail", false: "pass"}[fields[0] == "FAIL"]})
-		}
+		g.run.add(GoEvent{Action: "output", Output: line + "\n"})
+		g.run.open[""].name = fields[1]
+		g.run.add(GoEvent{Action: map[bool]string{true: "fail", false: "pass"}[fields[0] == "FAIL"]})
 		g.current, g.recent = "", false
+	case !g.recent && line == trimmed && strings.Contains(line, ".go:"):
+		g.run.add(GoEvent{Action: "build-output", Output: line + "\n"})
 	case g.recent || strings.HasPrefix(line, "panic: "):
 		g.recent = true
 		g.run.add(GoEvent{Action: "output", Test: g.current, Output: line + "\n"})

@@ -55,6 +55,7 @@ func ReadJest(r io.Reader) (result.Report, error) {
 			}
 			test.Title = append(test.Title, a.Title)
 			messages := a.FailureMessages
+			a.Status = strings.ToLower(a.Status)
 			switch {
 			case a.Status == "failed":
 				test.Status, explained = result.Failed, true
@@ -74,7 +75,7 @@ func ReadJest(r io.Reader) (result.Report, error) {
 			}
 			out.Tests = append(out.Tests, test)
 		}
-		if file.Status == "failed" && !explained {
+		if file.Status == "failed" && (!explained || strings.Contains(file.Message, jestSuiteFailed)) {
 			out.Tests = append(out.Tests, jestFault(out.Runner, file.Name, file.Message))
 		}
 	}

@@ -95,7 +95,7 @@ func (s playwrightSuite) appendTests(tests []result.Test, dir, file string, titl
 		for _, in := range spec.Tests {
 			test := result.Test{
 				Runner: result.Playwright, Project: in.ProjectName, File: path.Join(dir, file), Selector: file,
-				Title: append(slices.Clone(titles), spec.Title), Tags: spec.Tags,
+				Title: append(slices.Clone(titles), spec.Title), Tags: spec.Tags, Excused: in.ExpectedStatus == "failed" && in.Status == "expected",
 			}
 			if spec.File == "" || slashed(spec.File) == file {
 				test.Line = spec.Line

@@ -107,7 +107,13 @@ func (s *Suite) Reproduce(t result.Test) (command, note string) {
 		name, value, _ := strings.Cut(entry, "=")
 		words = append(words, name+"="+shell.Quote(value))
 	}
-	words = append(words, shell.Join(slices.Concat(program, r.pick(s, []result.Test{t}))...))
+	args := r.pick(s, []result.Test{t})
+	if s.Name() == result.NodeTest && t.File != "" {
+		// Node takes flags only before the file, so a shell moves those at the end into place.
+		last := len(args) - 1
+		program, args = []string{"sh", "-c", shell.Join(program...) + ` "$@" ` + shell.Quote(args[last]), "sh"}, args[:last]
+	}
+	words = append(words, shell.Join(slices.Concat(program, args)...))
 	if r.label != nil && !t.Fault {
 		if others := len(s.twins(t, r.label)); others > 0 && !s.separates(t, r.label) {
 			note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.", text.Plural(others, "other test"), s.Name())

@@ -145,9 +145,8 @@ func (r *reader) learnPair(name, value string) {
 	}
 }
 
-// learnCookie takes any cookie for a secret, except a short preference such as theme=dark.
 func (r *reader) learnCookie(name, value string) {
-	if redact.IsSecret("cookie", value) || redact.IsSecret(name, value) {
+	if redact.IsSecretCookie(name, value) {
 		r.trace.Secrets = append(r.trace.Secrets, value)
 	}
 }

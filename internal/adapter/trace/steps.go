@@ -102,12 +102,16 @@ func (s *steps) actions() []result.Action {
 	return actions
 }
 
-// typedSecrets returns what was entered into fields that take credentials.
+// typedSecrets returns what was entered into fields that take credentials, and takes it out of the
+// steps' titles. The keyboard types into the field of the step before.
 func (s *steps) typedSecrets() []string {
 	var secrets []string
+	field := ""
 	for _, current := range slices.Concat(s.list, s.calls) {
-		if current.typed != "" && redact.IsSecretField(current.target+current.Resolved) {
+		field = cmp.Or(strings.TrimSpace(current.target+current.Resolved), field)
+		if current.typed != "" && redact.IsSecretField(field) {
 			secrets = append(secrets, current.typed)
+			current.Title = strings.Replace(current.Title, `"`+current.typed+`"`, `"`+redact.Mask+`"`, 1)
 		}
 	}
 	return secrets

@@ -65,8 +65,8 @@ func read(archive *zip.Reader) (result.Trace, error) {
 	for _, entry := range network {
 		r.eachLine(entry, r.addRequest)
 	}
-	r.trace.Actions = r.actions()
 	r.trace.Secrets = append(r.trace.Secrets, r.typedSecrets()...)
+	r.trace.Actions = r.actions()
 	slices.SortStableFunc(r.trace.Requests, func(a, b result.Request) int { return cmp.Compare(a.Start, b.Start) })
 	if r.version < oldestVersion || r.version > newestVersion {
 		r.trace.Note = fmt.Sprintf("The trace is version %d, and nofudge knows %d to %d, so evidence may be missing.", r.version, oldestVersion, newestVersion)

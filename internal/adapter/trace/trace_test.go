@@ -81,6 +81,15 @@ not JSON
 	}
 }
 
+func TestTheKeyboardTypesIntoTheLastField(t *testing.T) {
+	trace := readLines(t, `{"type":"before","callId":"a","class":"Frame","method":"click","params":{"selector":"#pw"}}
+{"type":"log","callId":"a","message":"locator resolved to <input type=\"password\"/>"}
+{"type":"before","callId":"b","class":"Page","method":"keyboardType","title":"Type \"test\"","params":{"text":"test"}}`, "")
+	if !slices.Contains(trace.Secrets, "test") || trace.Actions[1].Title != `Type "***"` {
+		t.Errorf("got %+v", trace)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(`{"type":"before","callId":"a","class":"Test","method":"expect","startTime":2,"stack":[{"file":"a","line":1}]}
 {"type":"event","method":"pageError","params":{"error":{"value":3}}}`,

@@ -27,7 +27,7 @@ func (m *Masker) Learn(secrets ...string) {
 	before := len(m.values)
 	for _, secret := range secrets {
 		secret = strings.TrimSpace(secret)
-		if len(secret) < 4 || m.known[secret] || isPlaceholder(secret) {
+		if len(secret) < 4 || m.known[secret] || isPlaceholder(secret) || isWellKnown(secret) {
 			continue
 		}
 		quoted, _ := json.Marshal(secret)
@@ -87,6 +87,33 @@ func (m *Masker) Name(s string) string {
 		}
 	}
 	return s
+}
+
+// Command masks a command line, with a word that the shell does not expand.
+func (m *Masker) Command(line string) string {
+	masked := maskShapes(m.Name(line))
+	if masked == line {
+		return line
+	}
+	return strings.ReplaceAll(masked, Mask, "MASKED")
+}
+
+// isWellKnown reports whether a password is a default that hides nothing, and that masking would
+// take out of all other text.
+func isWellKnown(value string) bool {
+	return slices.Contains(strings.Fields("postgres mysql mariadb mongo redis root admin guest user test testing demo example pass wrong invalid incorrect "+
+		"short changeme default localhost development"), strings.ToLower(value))
+}
+
+// IsSecretCookie takes any cookie for a credential, except a short preference such as theme=dark.
+func IsSecretCookie(name, value string) bool {
+	return isDistinct(value) || IsSecret(name, value) || len(value) >= 6 && IsSecret(name, "a1b2c3d4e5")
+}
+
+// looksGenerated tells a token that a machine made up from a word of a program.
+func looksGenerated(value string) bool {
+	constant := value == strings.ToUpper(value) && strings.Contains(value, "_")
+	return len(value) >= 8 && !constant && !strings.ContainsAny(value, " \t()<>[]{}") && (len(value) >= 20 || strings.ContainsAny(value, "0123456789"))
 }
 
 // replaceWhole masks value. One that could be a word is masked only where it stands alone.
@@ -151,7 +178,7 @@ func IsSecret(name, value string) bool {
 		// PWD is the working directory, and PASS alone is a test runner's word.
 		return len(words) > 1 && words[0] != "old" && words[0] != "verify" && !isNumber(value) || name == "pwd" || name == "pass" && isDistinct(value)
 	}
-	madeUp := len(value) >= 8 && !strings.ContainsAny(value, " \t") && isDistinct(value)
+	madeUp := looksGenerated(value)
 	for i, word := range words {
 		switch word {
 		case "password", "passwd", "passphrase", "passcode", "pgpassword", "secret", "apikey", "authorization", "cvv", "cvc", "otp":

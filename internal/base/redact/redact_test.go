@@ -15,6 +15,11 @@ func TestShapes(t *testing.T) {
 		`GET /cb?state=1&access_token=a1b2c3d4e5&x=2`:    `GET /cb?state=1&access_token=***&x=2`,
 		`DB_PASSWORD=tea make test`:                      `DB_PASSWORD=*** make test`,
 		`password: tea4two`:                              `password: ***`,
+		`{User:bob Password:hunter2xyz}`:                 `{User:bob Password:***}`,
+		`PASSWORD = topsecret9`:                          `PASSWORD = ***`,
+		`  password: correcthorse`:                       `  password: ***`,
+		`<password>tea</password>`:                       `<password>***</password>`,
+		`curl -s -u admin:tea http://x`:                  `curl -s -u admin:*** http://x`,
 		`login --password tea4two`:                       `login --password ***`,
 		`Authorization: Bearer abc.def-123`:              `Authorization: ***`,
 		`  - cookie: sid=abc123; theme=dark`:             `  - cookie: sid=***`,
@@ -38,6 +43,10 @@ func TestOrdinaryTextStays(t *testing.T) {
 		`invalid password: too short`,
 		`--- PASS: TestAuth1 (0.00s)`,
 		`PASS: 12345678`,
+		`{ password: 'too short', token: 'IDENTIFIER_1' }`,
+		`token = "IDENT(foo)", signature: "func(int)int", SORT_KEY=created_at`,
+		`Unexpected token: 1234abcd`,
+		`wrong password: rejected`,
 		`http://127.0.0.1:8080/a@b`,
 		`Basic arithmetic works`,
 		`session_test.go: line2 failed`,
@@ -50,13 +59,13 @@ func TestOrdinaryTextStays(t *testing.T) {
 
 func TestLearnedValues(t *testing.T) {
 	var m Masker
-	m.LearnEnv([]string{"API_TOKEN=a b&c/1234", "DB_PASSWORD=postgres", "PWD=/work/app1", "SSH_AUTH_SOCK=/run/agent.1", "TOKEN_TTL=86400000", "DB=x://u:p4ssw0rd!@h"})
-	in := "a b&c/1234 a+b%26c%2F1234 postgres postgresql /work/app1 /run/agent.1 86400000 p4ssw0rd!"
-	if got, want := m.Text(in), "*** *** *** postgresql /work/app1 /run/agent.1 86400000 ***"; got != want {
+	m.LearnEnv([]string{"API_TOKEN=a b&c/1234", "DB_PASSWORD=swordfish", "POSTGRES_PASSWORD=postgres", "PWD=/work/app1", "SSH_AUTH_SOCK=/run/agent.1", "TOKEN_TTL=86400000", "DB=x://u:p4ssw0rd!@h"})
+	in := "a b&c/1234 a+b%26c%2F1234 swordfish swordfishes postgres /work/app1 /run/agent.1 86400000 p4ssw0rd!"
+	if got, want := m.Text(in), "*** *** *** swordfishes postgres /work/app1 /run/agent.1 86400000 ***"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if got := m.Name("talks to postgres with p4ssw0rd!"); got != "talks to postgres with ***" {
-		t.Errorf("Name gave %s", got)
+	if got := m.Command("go vet ./swordfish p4ssw0rd!"); got != "go vet ./swordfish MASKED" {
+		t.Errorf("Command gave %s", got)
 	}
 }
 

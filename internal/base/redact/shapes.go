@@ -8,7 +8,7 @@ import (
 
 type patterns struct {
 	field, privateKey, issued, userInfo, header, bearer *regexp.Regexp
-	quoted, assigned, labelled, flag                    *regexp.Regexp
+	quoted, assigned, labelled, flag, element, login    *regexp.Regexp
 	typed                                               []*regexp.Regexp
 }
 
@@ -27,7 +27,9 @@ var shapes = sync.OnceValue(func() patterns {
 		bearer:     regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]{8,})`),
 		quoted:     regexp.MustCompile(`([\w.-]+)\\?["']?\]? *(?::=|=>|[:=]) *\\?` + literal),
 		assigned:   regexp.MustCompile(`([\w.-]+)=([^\s&;,"'()<>=` + "`" + `][^\s&;,"'()<>` + "`" + `]*)(\(?)`),
-		labelled:   regexp.MustCompile(`(?m)([\w-]+): +([^\s"'(){}\[\]<>,;]+)(?:$|[ ,}])`),
+		labelled:   regexp.MustCompile(`(?m)(^[ \t-]*|nexpected |\b)([\w-]+)(: *| += +)([^\s"'(){}\[\]<>,;:/][^\s"'(){}\[\]<>,;]*)($|[ ,}])`),
+		element:    regexp.MustCompile(`<([\w-]+)>([^<\n]+)</`),
+		login:      regexp.MustCompile(`\bcurl\b[^\n]* (?:-u|--user) +["']?[^\s:]+:([^\s"'$]+)`),
 		flag:       regexp.MustCompile(`--([\w-]+) +([^\s"'-]\S*)`),
 		typed: []*regexp.Regexp{
 			// getByLabel('Password').fill('…')
@@ -59,6 +61,9 @@ func maskShapes(s string) string {
 	if has("@") {
 		s = replaceGroup(p.userInfo, s, 1, nil)
 	}
+	if has("curl") {
+		s = replaceGroup(p.login, s, 1, nil)
+	}
 	if has("bearer", "basic") {
 		s = replaceGroup(p.bearer, s, 1, func(g []string) bool { return isDistinct(g[1]) })
 	}
@@ -70,10 +75,19 @@ func maskShapes(s string) string {
 		for _, re := range p.typed {
 			s = replaceGroup(re, s, group, nil)
 		}
-		s = replaceGroup(p.quoted, s, group+1, func(g []string) bool { return IsSecret(g[1], strings.TrimSuffix(g[group+1], `\`)) })
+		s = replaceGroup(p.quoted, s, group+1, func(g []string) bool {
+			// A phrase under such a name is a message about the secret, as in {password: 'too short'}.
+			phrase := strings.Contains(g[group+1], " ") && !strings.Contains(strings.ToLower(g[1]), "phrase")
+			return !phrase && IsSecret(g[1], strings.TrimSuffix(g[group+1], `\`))
+		})
 	}
 	s = replaceGroup(p.assigned, s, 2, func(g []string) bool { return g[3] == "" && IsSecret(g[1], g[2]) && !isCode(g[1], g[2]) })
-	s = replaceGroup(p.labelled, s, 2, func(g []string) bool { return IsSecret(g[1], g[2]) && strings.ContainsAny(g[2], "0123456789") })
+	s = replaceGroup(p.labelled, s, 4, func(g []string) bool {
+		// A word without a digit is a secret only where it is a whole line of YAML.
+		yaml := g[3] == ": " && g[5] == "" && len(g[4]) >= 8 && !strings.Contains(g[4], ".") && strings.Contains("\n"+s, "\n"+g[0])
+		return g[1] != "nexpected " && IsSecret(g[2], g[4]) && !isNumber(g[4]) && (strings.ContainsAny(g[4], "0123456789") || yaml) && !isCode(g[2], g[4])
+	})
+	s = replaceGroup(p.element, s, 2, func(g []string) bool { return IsSecret(g[1], g[2]) })
 	return replaceGroup(p.flag, s, 2, func(g []string) bool { return IsSecret(g[1], g[2]) && strings.ContainsAny(g[2], "0123456789") })
 }
 

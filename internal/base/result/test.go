@@ -55,6 +55,8 @@ type Test struct {
 	// Unlisted marks a red test that another one speaks for: the parent of a failed subtest, or a
 	// repeat. It is counted, but gets no dossier.
 	Unlisted bool `json:"unlisted,omitempty"`
+	// Excused marks a test that ran and failed, as it was expected to.
+	Excused bool `json:"excused,omitempty"`
 	// Fault marks a failure that is not a test, such as a build error. It is listed, but not counted.
 	Fault bool `json:"fault,omitempty"`
 	// Nth tells apart tests that share a file and a title. The first is 0.

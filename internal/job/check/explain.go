@@ -55,16 +55,16 @@ func (l *lead) note(note string) {
 
 // explain writes the dossiers of a run.
 func (s *Session) explain(run *Run, suspect bool) error {
-	whole := s.Mask.Text(shell.In(run.Dir, run.check.Command))
+	whole := s.Mask.Command(shell.In(run.Dir, run.check.Command))
 	if run.Dir != "." && strings.ContainsAny(run.check.Command, ";|\n") {
-		whole = s.Mask.Text(shell.In(run.Dir, shell.Join("sh", "-c", run.check.Command)))
+		whole = s.Mask.Command(shell.In(run.Dir, shell.Join("sh", "-c", run.check.Command)))
 	}
 	var leads []*lead
 	for _, each := range run.suites {
 		s.Mask.Learn(each.Secrets...)
 		leads = append(leads, each.leads(whole)...)
 	}
-	faults := run.commandFaults(len(leads))
+	faults := run.commandFaults(leads)
 	for i := range faults {
 		placeProblem(&faults[i], run.view)
 	}

@@ -96,6 +96,9 @@ func where(t result.Test) result.Frame {
 	if i := slices.IndexFunc(frames, func(frame result.Frame) bool { return frame.File == t.File }); i >= 0 && !diagnostic {
 		return frames[i]
 	}
+	if t.Line == 0 && t.File != "" && len(frames) > 0 { // the whole file failed, while it loaded something else
+		t.Line = 1
+	}
 	return result.Frame{File: t.File, Line: t.Line}
 }
 

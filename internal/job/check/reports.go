@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 type Reading struct {
 	Counts   result.Counts    `json:"counts"`
 	Failures []result.Failure `json:"failures"`
+	Notes    []string         `json:"notes"`
 }
 
 // ReadReports writes dossiers from report files, which are named relative to dir. A report may
@@ -30,7 +32,7 @@ type Reading struct {
 func (s *Session) ReadReports(dir string, names []string) (Reading, error) {
 	files := locate.New(s.Root)
 	var suites []suite
-	seen := map[string]bool{}
+	seen, reading := map[string]bool{}, Reading{Notes: []string{}}
 	for _, name := range names {
 		file := name
 		if !filepath.IsAbs(file) {
@@ -44,6 +46,13 @@ func (s *Session) ReadReports(dir string, names []string) (Reading, error) {
 		if err != nil {
 			return Reading{}, fmt.Errorf("%s: %w", name, err)
 		}
+		if read.Unfinished {
+			cut := name + ": this report is cut off before the end of its run"
+			if !slices.ContainsFunc(read.Tests, func(t result.Test) bool { return t.Status.Red() }) {
+				return Reading{}, errors.New(cut + "; the run may have been killed, so it shows no pass")
+			}
+			reading.Notes = append(reading.Notes, cut+", so there may be more failures")
+		}
 		artifacts, _ := filepath.EvalSymlinks(filepath.Dir(file)) // a pipe has no folder, and no artifacts
 		suites = append(suites, adopt(read, viewOf(read, files, artifacts))...)
 	}
@@ -51,7 +60,6 @@ func (s *Session) ReadReports(dir string, names []string) (Reading, error) {
 	if found, ok, _ := project.Detect(s.Root, dir); ok { // without a command there is only a note
 		whole = shell.In(found.Dir, found.Command)
 	}
-	var reading Reading
 	var leads []*lead
 	for _, each := range suites {
 		s.Mask.Learn(each.Secrets...)

@@ -171,7 +171,11 @@ func (r *Run) judge(exit proc.Exit) {
 	for _, s := range r.suites {
 		evidence.TestsExpected = evidence.TestsExpected || !s.MayBeEmpty
 		evidence.Unfinished = evidence.Unfinished || s.Unfinished
-		evidence.RedResults = evidence.RedResults || slices.ContainsFunc(s.Tests, func(t result.Test) bool { return t.Status.Red() })
+		for _, t := range s.Tests {
+			if evidence.RedResults = evidence.RedResults || t.Status.Red(); t.Excused && t.Status == result.Skipped {
+				evidence.Ran++
+			}
+		}
 	}
 	r.Verdict, r.why = verdict.OfCheck(evidence)
 	if len(r.suites) == 0 && r.Verdict == result.Green && r.Name == "" {
@@ -180,7 +184,7 @@ func (r *Run) judge(exit proc.Exit) {
 }
 
 // commandFaults returns the failures that the tests' own results do not account for.
-func (r *Run) commandFaults(listed int) []result.Test {
+func (r *Run) commandFaults(listed []*lead) []result.Test {
 	fault := func(title, message string) []result.Test {
 		if r.output.Excerpt != "" {
 			message += "\n\n" + r.output.Excerpt
@@ -198,8 +202,13 @@ func (r *Run) commandFaults(listed int) []result.Test {
 		return fault("no test ran", "The command exited 0, but its test runner ran no test.")
 	case r.why == verdict.EndedEarly:
 		return fault("the test run ended early", "The command exited 0, but its test runner stopped before the end of its run.")
-	case listed > 0:
-		return nil
+	case len(listed) > 0:
+		// A compiler or a linter may have failed as well. Only their own forms are trusted beside a runner's output.
+		return slices.DeleteFunc(slices.Clone(r.output.Diagnostics), func(t result.Test) bool {
+			return t.Title[0] == "build" || r.view.Source(t.File) == "" || slices.ContainsFunc(listed, func(l *lead) bool {
+				return l.test.Problem.Kind == result.BuildError || strings.Contains(l.test.Problem.Message+l.test.Problem.Output, text.FirstLine(t.Problem.Message))
+			})
+		})
 	}
 	// A place in a file that the project does not have is more likely a line of some other log.
 	own := slices.DeleteFunc(slices.Clone(r.output.Diagnostics), func(t result.Test) bool {

@@ -79,16 +79,16 @@ func (d *driver) writeAttempts(b *strings.Builder) {
 	}
 }
 
-// writeDossiers quotes one dossier of each cause before a second of any, as far as the budget goes.
+// writeDossiers quotes one dossier of each cause, as far as the budget goes, and a few more if they are short.
 func (d *driver) writeDossiers(b *strings.Builder, failures []result.Failure) {
 	var firsts, others, listed []result.Failure
 	for _, group := range dossier.Groups(failures) {
 		firsts, others = append(firsts, group.Failures[0]), append(others, group.Failures[1:]...)
 	}
 	used := 0
-	for _, f := range append(firsts, others...) {
+	for i, f := range append(firsts, others...) {
 		page, err := d.session.Runs.Read(f.Dossier)
-		if used += len(page); err != nil || used > dossierBudget {
+		if used += len(page); err != nil || used > dossierBudget || i >= len(firsts) && used > dossierBudget/4 {
 			listed = append(listed, f)
 			continue
 		}

@@ -46,8 +46,21 @@ func newVerifier(session *check.Session, selection check.Selection, files *tree.
 	return &verifier{session: session, selection: selection, progress: progress, files: files, start: start, now: start, outputs: map[string]bool{}}
 }
 
-// look takes a snapshot, and drops the caches that the changes since the last one have outdated.
+// look takes a snapshot while no check runs. A file that changed since the last one was edited, so
+// it is no mere output of the checks, whatever wrote it first.
 func (v *verifier) look() (tree.Snapshot, error) {
+	earlier := v.now
+	now, err := v.snapshot()
+	for _, change := range tree.Diff(earlier, v.now) {
+		if change.How != "deleted" {
+			delete(v.outputs, change.Path)
+		}
+	}
+	return now, err
+}
+
+// snapshot also drops the caches that the changes since the last one have outdated.
+func (v *verifier) snapshot() (tree.Snapshot, error) {
 	now, err := v.files.Snapshot()
 	if err != nil {
 		return now, err
@@ -84,7 +97,7 @@ func (v *verifier) do(ctx context.Context, state loop.State) (loop.Ran, *check.O
 	if err != nil {
 		return loop.Ran{}, nil, err
 	}
-	after, err := v.look()
+	after, err := v.snapshot()
 	if err != nil {
 		return loop.Ran{}, nil, err
 	}

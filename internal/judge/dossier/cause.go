@@ -16,7 +16,7 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 		`\d{4}[-/]\d\d[-/]\d\d(?:[T _]\d\d[:_]\d\d(?:[:_]\d\d(?:[.,_]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?`, // dates
 		`\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`, // times of day
 		`\b(?:\d+[hm])*\d+(?:[.,]\d+)? ?(?:ns|[uµμ]s|ms|s|secs?|seconds?|milliseconds?|mins?|minutes?)\b`,
-		`\b(?:duration|elapsed|took|time)\w*[":= ]+\d[\w.µ]*`,
+		`\b(?:duration|elapsed|took|time)\w*[":= ]+\d[\w.:µ]*`,
 		`(?:/private)?(?:/tmp|/var/folders|/var/tmp|/dev/shm|[a-z]:\\[^\s]*\\temp)[/\\][^\s'":)]*`,
 		`\btmp[._-]?[a-z0-9_]{6,}`,
 		`(?:localhost|\d+\.\d+\.\d+\.\d+|\]|::| ):\d{2,5}\b`,

@@ -14,6 +14,7 @@ func TestSteady(t *testing.T) {
 		{"took 1m2.5s in /tmp/TestA123/001/a.txt", "took 980ms in /tmp/TestA9/002/a.txt"},
 		{"dial 127.0.0.1:43121: refused, pid 77", "dial 127.0.0.1:5000: refused, pid 1234"},
 		{"a_test.go:12: <Cart at 0x7f3a> 19 × x", "a_test.go:15: <Cart at 0x11b0> 4 × x"},
+		{"Time: 00:00:01.52", "Time: 00:00:07.1"},
 		{"duration_ms 254.89", "duration_ms 31.2"},
 	} {
 		if a, b := Steady(pair[0]), Steady(pair[1]); a != b {

@@ -12,13 +12,17 @@ function setOrUnset(name, value) {
   else delete process.env[name];
 }
 
+function forgetPreload() {
+  setOrUnset('NODE_OPTIONS', (process.env.NODE_OPTIONS || '').replace(/ ?--require "[^"]*nofudge-run-[^"]*"/g, ''));
+}
+
 /** Gives the user's own environment back, for the runner and all that it starts. */
 function leave() {
   for (const name of ['PATH', 'PYTHONPATH']) {
     const dirs = (process.env[name] || '').split(path.delimiter);
     if (dirs.some(ours)) setOrUnset(name, dirs.filter((dir) => !ours(dir)).join(path.delimiter));
   }
-  setOrUnset('NODE_OPTIONS', (process.env.NODE_OPTIONS || '').replace(/ ?--require "[^"]*nofudge-run-[^"]*"/g, ''));
+  forgetPreload();
   delete process.env.NOFUDGE_SHIM_TRIED;
 }
 
@@ -65,4 +69,4 @@ function runWith(args, added) {
   process.argv.splice(2, Infinity, ...args.slice(0, end), ...added, ...args.slice(end));
 }
 
-module.exports = { capture, leave, begin, findOption, runWith };
+module.exports = { capture, forgetPreload, leave, begin, findOption, runWith };

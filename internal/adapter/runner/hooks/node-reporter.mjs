@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 // Importing a built-in module loads all that it could ever export, which is slow.
 const require = createRequire(import.meta.url);
 const { existsSync, openSync, readFileSync, writeSync } = require('node:fs');
-const { relative, resolve, sep } = require('node:path');
+const { basename, relative, resolve, sep } = require('node:path');
 const { Transform } = require('node:stream');
 const { fileURLToPath } = require('node:url');
 const { inspect } = require('node:util');
@@ -57,8 +57,29 @@ const streams = new Map();
 const printedBy = (file) => streams.get(file) ?? streams.set(file, { stdout: '', stderr: '' }).get(file);
 const fileOf = (data) => data.file && resolve(toPath(data.file));
 
+// For each file, the number of tests that were queued and have not ended.
+const waiting = new Map();
+let anyFailed = false;
+
+function count(data, change) {
+  const file = fileOf(data);
+  if (data.nesting > 0 || !data.name.endsWith(basename(file ?? '/'))) waiting.set(file, (waiting.get(file) ?? 0) + change);
+}
+
+/** Ends the stream. A file that exits 0 in the middle of its tests looks like a pass to the runner. */
+function end() {
+  for (const [file, tests] of anyFailed ? [] : waiting) {
+    const message = `The process exited before ${tests} of this file's tests had ended.`;
+    if (tests > 0) write({ file, title: ['Test file ended early'], status: 'failed', fault: true, message });
+  }
+  waiting.clear();
+  write({ end: true });
+}
+
 function ended(passed, data) {
   const file = fileOf(data);
+  anyFailed ||= !passed && !data.todo;
+  count(data, -1);
   const inner = open[data.nesting]?.events ?? [];
   const title = [...open.slice(0, data.nesting).map((test) => test.name), data.name];
   const status = data.skip || data.todo ? 'skipped' : passed ? 'passed' : 'failed';
@@ -90,12 +111,14 @@ function take({ type, data }) {
     printed[type.slice(5)] = (printed[type.slice(5)] + data.message).slice(-8000);
   } else if (type === 'test:diagnostic' && data.file && data.message.startsWith('Error: ')) {
     printedBy(fileOf(data)).stderr += `${data.message}\n`;
+  } else if (type === 'test:enqueue') {
+    count(data, 1);
   } else if (type === 'test:start') {
     open.splice(data.nesting, Infinity, { name: data.name, file: fileOf(data), events: [] });
   } else if (type === 'test:pass' || type === 'test:fail') {
     ended(type === 'test:pass', data);
   } else if (type === 'test:plan' && data.nesting === 0) {
-    write({ end: true });
+    end();
   }
 }
 
@@ -107,7 +130,7 @@ export default new Transform({
     next();
   },
   flush(next) {
-    write({ end: true });
+    end();
     next();
   },
 });

@@ -3,7 +3,7 @@
 
 const fs = require('fs');
 const path = require('path');
-const { capture, leave, begin, findOption, runWith } = require('./call.cjs');
+const { capture, forgetPreload, leave, begin, findOption, runWith } = require('./call.cjs');
 
 const any = (args, words) => args.some((arg) => words.includes(arg.split('=')[0]));
 
@@ -93,6 +93,12 @@ function throughShim() {
   if (!done.error) process.exit(done.status ?? 1);
 }
 
+/** Reports whether a program may start a test runner without going through PATH, as Yarn does. */
+function startsNodeByPath(main) {
+  if (!main || /\/(npm-cli\.js|npx-cli\.js|pnpm\.[cm]?js)$/.test(main)) return false;
+  return /\/node_modules\/|yarn/.test(main) || /['"]--test['"]|jest|vitest|playwright/.test(fs.readFileSync(main, 'utf8'));
+}
+
 function start() {
   const at = process.execArgv.indexOf(__filename);
   if (at > 0) process.execArgv.splice(at - 1, 2);
@@ -112,9 +118,9 @@ function start() {
   const runner = runners.find(([pattern]) => pattern.test(main));
   if (runner) {
     runner[1](main, process.argv.slice(2));
-  } else if (!/\/(npm-cli\.js|npx-cli\.js|pnpm\.[cm]?js)$/.test(main) && !(process.env.NODE_OPTIONS || '').includes(capture)) {
-    // npm and pnpm find node on PATH. Other tools, Yarn among them, start it by its path.
-    process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS || ''} --require ${JSON.stringify(__filename)}`;
+  } else {
+    forgetPreload();
+    if (startsNodeByPath(main)) process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS || ''} --require ${JSON.stringify(__filename)}`;
   }
 }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import traceback
 from typing import Any
 
 import nofudge_call
@@ -19,7 +20,15 @@ def install(config_module: Any) -> None:
         call = nofudge_call.Call("pytest", asked)
         narrowed = call.narrowed()
         nofudge_call.busy = True
-        return prepare(args if narrowed is None else narrowed, [*(plugins or []), Recorder(call, asked)], *more, **named)
+        try:
+            return prepare(args if narrowed is None else narrowed, [*(plugins or []), Recorder(call, asked)], *more, **named)
+        except Exception as error:  # a broken conftest.py or a bad option, before any session starts
+            nofudge_call.busy = False
+            cause = error.__cause__ or error
+            said = "".join(traceback.format_exception(type(cause), cause, cause.__traceback__))
+            call.begin(program=program(), options=asked)
+            call.write(title=["pytest could not start"], status="failed", fault=True, message=nofudge_call.clip(said))
+            raise
 
     config_module._prepareconfig = prepare_with_recorder
 
@@ -87,7 +96,8 @@ class Recorder:
         passed = any(report.when == "call" and report.passed for report in reports)
         status = "failed" if failed else "flaky" if retried and passed else "passed" if passed else "skipped"
         problem = self.problem(failed or retried) if failed or retried else {}
-        self.call.write(**self.place(reports[0]), title=title_of(nodeid), status=status, **problem)
+        excused = status == "skipped" and any(hasattr(report, "wasxfail") for report in reports)
+        self.call.write(**self.place(reports[0]), title=title_of(nodeid), status=status, excused=excused, **problem)
 
     def place(self, report: Any) -> dict[str, Any]:
         file = report.nodeid.partition("::")[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sys
@@ -29,10 +30,8 @@ def install(runner_module: Any) -> None:
             result = run(runner, suite)
         finally:
             nofudge_call.busy = False
-        try:
+        with contextlib.suppress(Exception):  # asking for results must never change an outcome
             record(call, started, result)
-        except Exception:  # noqa: BLE001, S110 - asking for results must never change an outcome
-            pass
         return result
 
     runner_module.TextTestRunner.run = run_and_record
@@ -46,9 +45,9 @@ def leaves(suite: Any) -> Iterator[Any]:
         yield from leaves(test)
 
 
-def watch(runner: Any) -> list[Any]:
-    """Returns a list that fills with the tests as they start."""
-    started: list[Any] = []
+def watch(runner: Any) -> dict[str, dict[str, Any]]:
+    """Returns a table that fills with an event for each test as it starts. It keeps no test alive."""
+    started: dict[str, dict[str, Any]] = {}
     make = runner._makeResult
 
     def make_watched() -> Any:
@@ -56,7 +55,8 @@ def watch(runner: Any) -> list[Any]:
         start = result.startTest
 
         def start_and_note(test: Any) -> None:
-            started.append(test)
+            with contextlib.suppress(Exception):  # asking for results must never change an outcome
+                started[test.id()] = {**describe(test), "status": "passed"}
             start(test)
 
         result.startTest = start_and_note
@@ -91,16 +91,15 @@ def describe(test: Any) -> dict[str, Any]:
     return {"file": file, "line": line, "title": [type(test).__name__, name], "selector": selector(test)}
 
 
-def record(call: nofudge_call.Call, started: list[Any], result: Any) -> None:
-    events = {id(test): {**describe(test), "status": "passed"} for test in started}
-
+def record(call: nofudge_call.Call, events: dict[str, dict[str, Any]], result: Any) -> None:
     def event_for(test: Any) -> dict[str, Any]:
         test = getattr(test, "test_case", test)  # a subtest counts towards its test
-        return events.setdefault(id(test), describe(test))
+        return events.setdefault(test.id(), describe(test))
 
-    for test, _ in [*result.skipped, *result.expectedFailures]:
-        if not hasattr(test, "test_case"):
-            event_for(test).update(status="skipped", fault=False)
+    for excused, tests in ((False, result.skipped), (True, result.expectedFailures)):
+        for test, _ in tests:
+            if not hasattr(test, "test_case"):
+                event_for(test).update(status="skipped", fault=False, excused=excused)
     unexpected = [(test, "Expected to fail, but passed. If the bug is fixed, remove the mark.") for test in result.unexpectedSuccesses]
     for kind, problems in (("test-failure", [*result.failures, *unexpected]), ("runtime-exception", result.errors)):
         for test, traceback in problems:
