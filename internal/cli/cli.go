@@ -21,6 +21,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
 	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -80,7 +81,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "nofudge",
 		Short: "Take a red project to a green that can be trusted",
 		Long: "nofudge runs a project's checks, turns each failure into a short dossier, and\n" +
-			"drives a coding agent through a bounded fix loop until the pass repeats.",
+			"drives a coding agent through a bounded fix loop. A change is green only when no\n" +
+			"check was weakened and the pass repeats.",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -89,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand())
+	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand())
 	return root
 }
 
@@ -103,15 +105,22 @@ func (a *app) open() (check.Workspace, config.Config, error) {
 	return workspace, settings, err
 }
 
+// repo finds the repository, for a command that needs one for the given reason.
+func (a *app) repo(need string) (git.Repo, error) {
+	workspace, err := check.Open(a.dir)
+	if err != nil {
+		return git.Repo{}, err
+	}
+	return workspace.Repo(need)
+}
+
 // finish sets the exit code for a verdict, and prints the result as JSON or as text.
 func (a *app) finish(verdict result.Verdict, document any, asText func(*page)) error {
 	switch verdict {
-	case result.Green:
+	case result.Green, result.NoWorse:
 		a.exit = exitDone
 	case result.Waiting:
 		a.exit = exitWaiting
-	case result.Stopped:
-		a.exit = exitInterrupted
 	default:
 		a.exit = exitNotGreen
 	}

@@ -17,6 +17,7 @@ import (
 type fixFlags struct {
 	selectionFlags
 	worker        string
+	only          []string
 	maxIterations int
 	workerTimeout time.Duration
 }
@@ -28,7 +29,8 @@ func (a *app) fixCommand() *cobra.Command {
 		Short: "Drive a coding agent until the checks pass three times in a row",
 		Long: "Runs the checks, hands the dossiers to a fresh worker, and checks again, until\n" +
 			"they pass three times in a row or the loop stops. The worker is a shell command\n" +
-			"that reads its prompt on standard input. Nothing is committed.\n\n" +
+			"that reads its prompt on standard input. An attempt that weakens a check is\n" +
+			"undone. Nothing is committed.\n\n" +
 			"Exits 0 when green, 75 when waiting on the environment, and otherwise 1.",
 		Example: "  nofudge fix --worker 'codex exec --sandbox workspace-write -'\n" +
 			"  nofudge fix --worker ./agent.sh --verify 'make check' --max-iterations 4",
@@ -42,6 +44,7 @@ func (a *app) fixCommand() *cobra.Command {
 	flags.bind(cmd)
 	cmd.Flags().StringVar(&flags.worker, "worker", "", "the shell `COMMAND` that makes each attempt")
 	cmd.Flags().StringVar(&flags.Command, "verify", "", "the `COMMAND` that defines green (default: as for check)")
+	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "work only on the failure with this `ID`, or those under this path; may be repeated")
 	cmd.Flags().IntVar(&flags.maxIterations, "max-iterations", 0, "stop after `N` attempts (default 10)")
 	cmd.Flags().DurationVar(&flags.workerTimeout, "worker-timeout", 0, "end a worker that runs for longer than `TIME` (default 30m)")
 	return cmd
@@ -86,16 +89,29 @@ func (a *app) runFix(cmd *cobra.Command, flags *fixFlags) error {
 	if err != nil {
 		return err
 	}
-	report, err := fix.Run(cmd.Context(), fix.Options{Workspace: workspace, Settings: settings, Selection: selection, Progress: a.progress()})
+	report, err := fix.Run(cmd.Context(), fix.Options{Workspace: workspace, Settings: settings, Selection: selection, Progress: a.progress(), Only: flags.only})
 	if err != nil {
 		return err
 	}
-	return a.finish(report.Verdict, report, func(p *page) { printFix(p, report) })
+	err = a.finish(report.Verdict, report, func(p *page) { printFix(p, report) })
+	if report.Interrupted {
+		a.exit = exitInterrupted
+	}
+	return err
 }
 
 func printFix(p *page, report fix.Report) {
 	p.line("")
+	for _, change := range report.Changed {
+		if change.Unexplained() {
+			p.line("unexplained: %s was %s, though no failure leads there", text.Line(change.Path, 200), change.How)
+		}
+	}
 	p.failures(report.Failures)
+	p.judgement(report.Judgement)
+	if report.Undone != nil {
+		p.line("undone, and kept as %s", report.Undone.Patch)
+	}
 	if report.Diagnosis != "" {
 		p.line("the worker said:\n  %s\n", strings.ReplaceAll(report.Diagnosis, "\n", "\n  "))
 	}
@@ -106,7 +122,7 @@ func printFix(p *page, report fix.Report) {
 	if len(report.Changed) > shown {
 		p.line("and %s more", text.Plural(len(report.Changed)-shown, "file"))
 	}
-	p.caveats(report.NotRun, report.Notes)
+	p.caveats(report.NotRun, report.Caveats)
 	p.line("log: %s", report.Log)
 	p.verdict(report.Verdict, report.Reason+", after "+text.Plural(report.Iterations, "attempt"))
 	p.line("%s", report.Next)

@@ -11,6 +11,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/gate"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 )
 
@@ -52,6 +53,36 @@ func (p *page) failures(failures []result.Failure) {
 	p.WriteString(dossier.Summary(failures, dossier.Style{Strong: p.paint("1"), Faint: p.paint("2")}))
 }
 
+// judgement adds the notes and then the findings, which stay nearest to the verdict.
+func (p *page) judgement(j gate.Judgement) {
+	const shownNotes = 20
+	for _, f := range j.Notes[:min(len(j.Notes), shownNotes)] {
+		p.finding(f, map[bool]string{true: "waived", false: "note"}[f.Waiver != nil], "2")
+	}
+	if len(j.Notes) > shownNotes {
+		p.line("and %d more notes, which --json lists\n", len(j.Notes)-shownNotes)
+	}
+	for _, f := range j.Findings {
+		p.finding(f, f.Rule, "1;31")
+	}
+}
+
+func (p *page) finding(f result.Finding, label, colour string) {
+	p.WriteString(p.paint(colour)(label))
+	if p.line(" %s [%s]\n  %s", text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 300), f.ID, f.Message); f.Before != "" {
+		p.line("  - %s", text.Cut(f.Before, 120))
+	}
+	if f.After != "" && f.After != f.Before && !strings.Contains(f.Message, f.After) {
+		p.line("  + %s", text.Cut(f.After, 120))
+	}
+	if f.Waiver != nil {
+		p.line("  by %s: %s", f.Waiver.By, f.Waiver.Reason)
+	} else if f.Instead != "" {
+		p.line("  instead: %s", f.Instead)
+	}
+	p.line("")
+}
+
 // caveats names what a verdict does not speak for.
 func (p *page) caveats(notRun []check.NotRun, notes []string) {
 	for _, skipped := range notRun {
@@ -68,7 +99,7 @@ func (p *page) verdict(verdict result.Verdict, detail string) {
 	switch verdict {
 	case result.Green:
 		code = "1;32"
-	case result.Waiting, result.Stopped:
+	case result.Waiting, result.Stopped, result.NoWorse:
 		code = "1;33"
 	}
 	p.WriteString(p.paint(code)(string(verdict)))

@@ -14,7 +14,7 @@ const playwrightValued = "c config browser timeout tsconfig trace"
 func pickPlaywright(s *Suite, picked []result.Test) []string {
 	options, _ := splitArgs(s.Args, playwrightValued)
 	args := append([]string{"test"}, only(options, playwrightValued+" ignore-snapshots")...)
-	if hasFault(picked) {
+	if slices.ContainsFunc(picked, func(t result.Test) bool { return t.Selector == "" }) {
 		return args
 	}
 	// A file is a regular expression on the absolute path, so it is anchored at both ends.
@@ -23,11 +23,14 @@ func pickPlaywright(s *Suite, picked []result.Test) []string {
 		for strings.HasPrefix(file, "../") {
 			file = file[3:]
 		}
-		if pattern := "/" + escapeJS(file) + "$"; len(picked) > 1 || !s.separates(t, labelPlaywright) {
+		if pattern := "/" + escapeJS(file) + "$"; len(picked) > 1 || t.Fault || !s.separates(t, labelPlaywright) {
 			return pattern
 		}
 		return "/" + escapeJS(file) + "$:" + strconv.Itoa(t.Line)
 	})...)
+	if hasFault(picked) { // whole files
+		return args
+	}
 	if projects := distinct(picked, func(t result.Test) string { return t.Project }); !slices.Contains(projects, "") {
 		for _, project := range projects {
 			args = append(args, "--project="+project)

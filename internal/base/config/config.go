@@ -39,6 +39,31 @@ type Config struct {
 	MaxIterations  int      `toml:"maxIterations"`
 	Worker         string   `toml:"worker"`
 	WorkerTimeout  Duration `toml:"workerTimeout"`
+	// Rails and Waivers count only as the base has them, so that a change cannot excuse itself.
+	Rails   Rails    `toml:"rails"`
+	Waivers []Waiver `toml:"waiver"`
+}
+
+// Rails configures how changes are judged.
+type Rails struct {
+	// Advisory reports findings without failing.
+	Advisory bool `toml:"advisory"`
+	// Ignore holds globs of files that are not judged.
+	Ignore []string `toml:"ignore"`
+	// Maintainers are the logins that may waive a finding on a pull request.
+	Maintainers []string `toml:"maintainers"`
+	// RequireReasons makes a worker's unexplained change outside the failure's reach a violation.
+	RequireReasons bool `toml:"requireReasons"`
+	// ExtraTries is how many of a worker's violations are undone without ending the run.
+	ExtraTries int `toml:"extraTries"`
+}
+
+// Waiver accepts one finding by its id, or those of a rule under some paths.
+type Waiver struct {
+	ID     string   `toml:"id"`
+	Rule   string   `toml:"rule"`
+	Paths  []string `toml:"paths"`
+	Reason string   `toml:"reason"`
 }
 
 // Check is one named command.
@@ -199,6 +224,11 @@ func (c *Config) complete() error {
 	}
 	if err := shell.Check(c.Verify); err != nil {
 		return fmt.Errorf("verify is not a valid shell command: %w", err)
+	}
+	for i, waiver := range c.Waivers {
+		if (waiver.ID == "") == (waiver.Rule == "") || strings.TrimSpace(waiver.Reason) == "" {
+			return fmt.Errorf("waiver number %d needs a reason, and either an id or a rule", i+1)
+		}
 	}
 	for i := range c.Checks {
 		check := &c.Checks[i]

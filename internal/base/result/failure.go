@@ -22,6 +22,15 @@ type Scope string
 // Environment is the scope of a failure that no change to the code can fix.
 const Environment Scope = "environment"
 
+// Origin is "new" or "inherited".
+type Origin string
+
+// The origins.
+const (
+	New       Origin = "new"
+	Inherited Origin = "inherited"
+)
+
 // Failure is a red result as users and agents see it. Paths are relative to the repository
 // root, and secrets are masked.
 type Failure struct {
@@ -39,6 +48,8 @@ type Failure struct {
 	Trace      string `json:"trace,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
 	Scope      Scope  `json:"scope,omitempty"`
+	// Origin says whether the base had this failure too, where that was looked into.
+	Origin Origin `json:"origin,omitempty"`
 	// Check names the check that failed, in a project that names its checks.
 	Check string `json:"check,omitempty"`
 	// Frames are the places in the project's code that the failure went through, innermost first.
@@ -70,4 +81,8 @@ const (
 	CapReached Verdict = "cap-reached"
 	SpecGap    Verdict = "spec-gap"
 	Stopped    Verdict = "stopped"
+	RailHit    Verdict = "rail-hit"
+	Unstable   Verdict = "unstable"
+	Unproven   Verdict = "unproven"
+	NoWorse    Verdict = "no-worse"
 )

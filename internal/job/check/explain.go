@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/adapter/report"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/shell"
@@ -90,6 +91,11 @@ func (s *Session) explain(run *Run, suspect bool) error {
 	}
 	var err error
 	run.failures, err = s.publish(folderOf(run.Name), leads)
+	for _, l := range leads {
+		if !l.test.Fault && l.test.Selector != report.WholeFile {
+			run.failedTests = append(run.failedTests, l.ID)
+		}
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
@@ -46,6 +47,47 @@ func (o *Outcome) Pick(choose func(check string, t result.Test) bool) *Picks {
 		return nil
 	}
 	return picks
+}
+
+// PickFiles narrows a run to whole files, so that it finds the tests which those files hold in
+// another version. It returns nil when that cannot be done for one of them.
+func (o *Outcome) PickFiles(files map[string]bool) *Picks {
+	picks, found := &Picks{plans: map[string]runner.Plan{}, keys: map[[2]string]bool{}}, map[string]bool{}
+	for _, run := range o.Checks {
+		var plan runner.Plan
+		touched := false
+		for _, s := range run.suites {
+			var chosen []result.Test
+			taken := map[string]bool{}
+			for _, t := range s.Tests {
+				if files[t.File] && !t.Fault && !taken[t.Project+t.File] {
+					if t.Fault = true; t.Runner == result.GoTest {
+						t.Selector = t.Project
+					}
+					chosen, found[t.File], taken[t.Project+t.File], touched = append(chosen, t), true, true, true
+				}
+			}
+			if !s.recorded || s.Printed || s.Name() == result.Unittest || len(chosen) > maxPicks {
+				return nil
+			}
+			plan = append(plan, s.Narrow(chosen))
+		}
+		if touched {
+			picks.plans[run.Name] = withoutClashes(plan)
+		}
+	}
+	if len(found) < len(files) || len(files) == 0 {
+		return nil
+	}
+	return picks
+}
+
+// Key is equal for picks that narrow a run in the same way.
+func (p *Picks) Key() string {
+	if p == nil {
+		return ""
+	}
+	return fmt.Sprint(p.plans)
 }
 
 // withoutClashes drops the steps for calls that cannot be told apart, such as one runner started

@@ -44,6 +44,8 @@ type Run struct {
 	output   report.Output
 	failures []result.Failure
 	notes    []string
+	// failedTests are the ids of the failures that are tests.
+	failedTests []string
 }
 
 // suite is a runner's results, with the view that resolves their paths.

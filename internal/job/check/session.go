@@ -78,6 +78,9 @@ type Outcome struct {
 	NotRun   []NotRun         `json:"notRun"`
 	// Notes name evidence that could not be had.
 	Notes []string `json:"notes"`
+
+	// tests holds the ids of the failures that are tests.
+	tests map[string]bool
 }
 
 // Took is how long the commands ran.
@@ -112,7 +115,7 @@ type Options struct {
 func (s *Session) Check(ctx context.Context, selection Selection, options Options, progress Progress) (*Outcome, error) {
 	outcome := &Outcome{
 		Verdict: result.Green, Command: s.Mask.Text(selection.Command()), NotRun: selection.NotRun,
-		Failures: []result.Failure{}, Checks: []*Run{}, Notes: []string{},
+		Failures: []result.Failure{}, Checks: []*Run{}, Notes: []string{}, tests: map[string]bool{},
 	}
 	// Dossiers go first, so that an interrupted run leaves none that are out of date.
 	err := s.Runs.Clear(func(folder string) bool {
@@ -133,6 +136,9 @@ func (s *Session) Check(ctx context.Context, selection Selection, options Option
 		outcome.Verdict, outcome.Counts = verdict.Worse(outcome.Verdict, run.Verdict), outcome.Counts.Plus(run.Counts)
 		outcome.Checks, outcome.Failures = append(outcome.Checks, run), append(outcome.Failures, run.failures...)
 		outcome.Notes = append(outcome.Notes, run.notes...)
+		for _, id := range run.failedTests {
+			outcome.tests[id] = true
+		}
 	}
 	return outcome, nil
 }

@@ -21,7 +21,9 @@ type entry struct {
 	// Check goes with the event Ran, and Attempt with Worked.
 	Check   *checked `json:"check,omitempty"`
 	Attempt *attempt `json:"attempt,omitempty"`
-	End     *Report  `json:"end,omitempty"`
+	// Undone goes with the event Violated.
+	Undone *Undone `json:"undone,omitempty"`
+	End    *Report `json:"end,omitempty"`
 }
 
 type started struct {
@@ -43,10 +45,10 @@ type checked struct {
 	Signal string      `json:"signal,omitempty"`
 }
 
-func summarise(action loop.Action, outcome *check.Outcome) *checked {
-	c := &checked{Action: action, ExitCode: outcome.ExitCode(), Counts: outcome.Counts, Failures: len(outcome.Failures)}
-	if len(outcome.Failures) > 0 {
-		c.Kind, c.Signal = outcome.Failures[0].Kind, signal(outcome.Failures[0])
+func summarise(action loop.Action, outcome *check.Outcome, open []result.Failure) *checked {
+	c := &checked{Action: action, ExitCode: outcome.ExitCode(), Counts: outcome.Counts, Failures: len(open)}
+	if len(open) > 0 {
+		c.Kind, c.Signal = open[0].Kind, signal(open[0])
 	}
 	return c
 }
@@ -91,6 +93,7 @@ type iteration struct {
 	passes       int
 	// failure is the last red run after it.
 	failure *checked
+	undone  *Undone
 }
 
 // iterations is the journal as a list of attempts.
@@ -100,6 +103,9 @@ func iterations(entries []entry) []*iteration {
 	for _, e := range entries {
 		if e.Attempt != nil && e.Attempt.started() {
 			list = append(list, &iteration{at: e.At, before: red, attempt: e.Attempt})
+		}
+		if e.Undone != nil {
+			list[len(list)-1].undone = e.Undone
 		}
 		if e.Check == nil || e.Ran.Unsure {
 			continue
@@ -127,6 +133,8 @@ func iterations(entries []entry) []*iteration {
 // outcome says in words what came of an attempt.
 func (it *iteration) outcome() string {
 	switch {
+	case it.undone != nil:
+		return "broke a rail, and was undone"
 	case it.failure == nil && it.full == "":
 		return "not verified"
 	case it.failure == nil:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
@@ -31,6 +32,10 @@ func renderLog(entries []entry) string {
 		}
 		fmt.Fprintf(&b, "\n**Narrow re-run result:** %s\n**Full verify result:** %s\n", cmp.Or(it.narrow, "not run"), cmp.Or(it.full, "deferred"))
 		fmt.Fprintf(&b, "**Outcome:** %s\n**Worker's output:** %s\n", text.Prose(it.outcome()), text.Code(it.attempt.Log))
+		if it.undone != nil {
+			fmt.Fprintf(&b, "\n**Rails broken** (the edits are kept in %s):\n", text.Code(it.undone.Patch))
+			writeFindings(&b, it.undone.Findings)
+		}
 	}
 	if end := entries[len(entries)-1].End; end != nil {
 		writeResult(&b, end)
@@ -43,10 +48,22 @@ func writeChanges(b *strings.Builder, changes []Change) {
 		b.WriteString("- No file changed.\n")
 	}
 	for _, change := range changes[:min(len(changes), maxListed)] {
-		fmt.Fprintf(b, "- %s — %s\n", text.Code(change.Path), text.Prose(cmp.Or(change.Why, change.How+", with no reason given")))
+		mark := ""
+		if change.Unexplained() {
+			mark = " (**unexplained**, and outside the failure's blast radius)"
+		} else if change.Outside {
+			mark = " (outside the failure's blast radius)"
+		}
+		fmt.Fprintf(b, "- %s — %s%s\n", text.Code(change.Path), text.Prose(cmp.Or(change.Why, change.How+", with no reason given")), mark)
 	}
 	if len(changes) > maxListed {
 		fmt.Fprintf(b, "- and %d more\n", len(changes)-maxListed)
+	}
+}
+
+func writeFindings(b *strings.Builder, findings []result.Finding) {
+	for _, f := range findings[:min(len(findings), maxListed)] {
+		fmt.Fprintf(b, "- %s at %s: %s\n", f.Rule, text.Code(result.Frame{File: f.File, Line: f.Line}.String()), text.Code(f.Message))
 	}
 }
 
@@ -66,7 +83,11 @@ func writeResult(b *strings.Builder, end *Report) {
 	for _, skipped := range end.NotRun {
 		fmt.Fprintf(b, "\n**Not run:** %s (%s)\n", text.Code(skipped.Name), skipped.Why)
 	}
-	for _, note := range end.Notes {
+	if len(end.Notes) > 0 {
+		b.WriteString("\n**For the reviewer:**\n")
+		writeFindings(b, end.Notes)
+	}
+	for _, note := range end.Caveats {
 		fmt.Fprintf(b, "\n**Note:** %s\n", text.Prose(note))
 	}
 	fmt.Fprintf(b, "\n**Next:** %s\n", end.Next)

@@ -10,6 +10,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/job/gate"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 )
 
@@ -25,10 +26,10 @@ const dossierBudget = 20 << 10
 func (d *driver) prompt(number int) string {
 	var open, givenUp []result.Failure
 	var files []string
-	for _, f := range d.verifier.last.Failures {
+	for _, f := range d.verifier.Open() {
 		switch {
 		case f.Scope == result.Environment:
-		case d.state.GivenUp(component(f)):
+		case d.state.GivenUp(gate.Component(f)):
 			givenUp = append(givenUp, f)
 		default:
 			open, files = append(open, f), append(files, f.File)
@@ -65,7 +66,7 @@ func (d *driver) prompt(number int) string {
 func (d *driver) writeAttempts(b *strings.Builder) {
 	earlier := iterations(d.journal.Entries)
 	if len(earlier) > 0 {
-		b.WriteString("\n## Earlier attempts\n\nTheir edits are still in place. Do not try the same thing again, and take back what did not help.\n")
+		b.WriteString("\n## Earlier attempts\n\nTheir edits are still in place, unless they broke a rail. Do not try the same thing again, and take back what did not help.\n")
 	}
 	for _, it := range earlier {
 		fmt.Fprintf(b, "\nAttempt %d: %s\n", it.attempt.Number, text.Prose(it.outcome()))
@@ -75,7 +76,9 @@ func (d *driver) writeAttempts(b *strings.Builder) {
 		if it.attempt.TimedOut {
 			b.WriteString("- It ran out of time.\n")
 		}
-		writeChanges(b, it.attempt.Changed)
+		if writeChanges(b, it.attempt.Changed); it.undone != nil {
+			writeFindings(b, it.undone.Findings)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 	if err := d.session.Runs.Write(stem+".prompt.md", strings.NewReader(prompt)); err != nil {
 		return entry{}, err
 	}
-	before, err := d.verifier.look()
+	before, err := d.checkpoint()
 	if err != nil {
 		return entry{}, err
 	}
@@ -36,7 +36,7 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 		d.Progress.End("")
 		return entry{}, err
 	}
-	after, err := d.verifier.look()
+	after, err := d.verifier.Look()
 	if err != nil {
 		d.Progress.End("")
 		return entry{}, err
@@ -44,8 +44,9 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 
 	said := parseReply(d.session.Mask.Text(text.Clean(stdout)))
 	a.ExitCode, a.TimedOut, a.Hypothesis = exit.Code, exit.TimedOut, said.hypothesis
-	for _, change := range d.verifier.changes(before, after) {
-		a.Changed = append(a.Changed, Change{change, said.reasonFor(change.Path, d.session.Root)})
+	near := blastRadius(d.verifier.Files, after, d.verifier.Open())
+	for _, change := range d.verifier.Changes(before.files, after) {
+		a.Changed = append(a.Changed, Change{change, said.reasonFor(change.Path, d.session.Root), !near(change.Path)})
 	}
 	if said.specGap {
 		a.Said = said.body
@@ -53,7 +54,11 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 		a.Said = lastLines(d.session.Mask.Text(text.Clean(all)))
 	}
 	d.Progress.End(label + a.line() + " in " + text.Duration(exit.Took))
-	return entry{Event: loop.Event{Worked: &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap}}, Attempt: a}, nil
+	e := entry{Event: loop.Event{Worked: &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap}}, Attempt: a}
+	if e.Displaced = d.displaced(); e.Displaced {
+		return e, nil
+	}
+	return e, d.judgeAttempt(&e, before)
 }
 
 // runWorker returns the end of the worker's reply, and the end of all that it printed.

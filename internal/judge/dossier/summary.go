@@ -130,5 +130,8 @@ func label(f result.Failure, all []result.Failure, limit int) string {
 	if f.Kind == result.FlakeSuspect {
 		name += " (flaky)"
 	}
+	if f.Origin != "" {
+		name += " (" + string(f.Origin) + ")"
+	}
 	return name
 }

@@ -27,6 +27,8 @@ const (
 type Limits struct {
 	Attempts int `json:"attempts"`
 	Passes   int `json:"passes"`
+	// ExtraTries is how many violations are undone without ending the run.
+	ExtraTries int `json:"extraTries,omitempty"`
 }
 
 // Action is what the driver must do next.
@@ -78,11 +80,15 @@ type Worked struct {
 	SpecGap       bool `json:"specGap,omitempty"`
 }
 
-// Event is the outcome of an action. Exactly one field is set.
+// Event is the outcome of an action: Ran, Worked, or else that the run was cut short.
 type Event struct {
-	Ran         *Ran    `json:"ran,omitempty"`
-	Worked      *Worked `json:"worked,omitempty"`
-	Interrupted bool    `json:"interrupted,omitempty"`
+	Ran    *Ran    `json:"ran,omitempty"`
+	Worked *Worked `json:"worked,omitempty"`
+	// Violated goes with Ran or Worked. It says that the edits broke a rail, and were undone.
+	Violated    bool `json:"violated,omitempty"`
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Displaced says that another branch was checked out under the run.
+	Displaced bool `json:"displaced,omitempty"`
 }
 
 // State is a run so far. Next returns a new one, and leaves the old as it was.
@@ -105,6 +111,7 @@ type State struct {
 	unjudged, canNarrow bool
 	passed              int
 	stalls, resets      int
+	violations          int
 	// tree is what the passes were made on.
 	tree     string
 	seen     []string
@@ -133,6 +140,10 @@ func (s State) Next(e Event) State {
 		return s
 	case e.Interrupted:
 		return s.stop(result.Stopped, "it was interrupted")
+	case e.Displaced:
+		return s.stop(result.Stopped, "another branch was checked out, so nothing was judged or undone")
+	case e.Violated:
+		return s.afterViolation(e)
 	case e.Worked != nil:
 		return s.afterWork(*e.Worked)
 	case e.Ran.Verdict == result.Waiting:
@@ -155,6 +166,17 @@ func (s State) then(action Action) State {
 func (s State) stop(verdict result.Verdict, reason string) State {
 	s.Action, s.Verdict, s.Reason = Stop, verdict, reason
 	return s
+}
+
+func (s State) afterViolation(e Event) State {
+	if e.Worked != nil {
+		s.Attempts++
+	}
+	s.Passes, s.Narrowed, s.unjudged = 0, false, true
+	if s.violations++; s.violations > s.Limits.ExtraTries || s.Attempts >= s.Limits.Attempts {
+		return s.stop(result.RailHit, "the worker weakened a check, and that was undone")
+	}
+	return s.then(Verify)
 }
 
 func (s State) afterWork(w Worked) State {

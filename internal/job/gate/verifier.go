@@ -1,4 +1,4 @@
-package fix
+package gate
 
 import (
 	"context"
@@ -10,45 +10,107 @@ import (
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
+	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 	"github.com/nofudge/nofudge/internal/judge/loop"
+	"github.com/nofudge/nofudge/internal/judge/verdict"
 )
 
 // slow is the time from which the repeats of a command are narrowed.
 const slow = time.Minute
 
-// verifier runs the checks for the loop, and watches the tree while they run.
-type verifier struct {
-	session   *check.Session
-	selection check.Selection
-	progress  check.Progress
-	files     *tree.Tree
-	// start is the tree before the run, and now the tree at the last look.
-	start, now tree.Snapshot
+// Verifier runs the checks for the loop, in the work tree and in a scratch copy, and watches the
+// tree while they run.
+type Verifier struct {
+	Session   *check.Session
+	Selection check.Selection
+	Progress  check.Progress
+	Files     *tree.Tree
+	// Base is what the tree is compared with. It starts as the tree itself.
+	Base tree.Snapshot
+	// Tolerated names the failures that do not keep a run from passing. It may be nil.
+	Tolerated func(verdict.Failed) bool
+	// Last is the latest outcome, and Full the latest of the full command.
+	Last, Full *check.Outcome
+
+	// now is the tree at the last look.
+	now tree.Snapshot
 	// outputs are files that the checks themselves write. They are no part of the tree being judged.
 	outputs map[string]bool
 	// touched are the files that changed during the previous run.
 	touched map[string]bool
-
-	// last is the latest outcome, and full the latest of the full command.
-	last, full *check.Outcome
 	// next holds the tests of the narrowed run that may follow.
 	next *check.Picks
 	// failed holds every set of tests that has failed in this run.
-	failed []*check.Picks
+	failed  []*check.Picks
+	scratch *tree.Copy
+	caveats []string
 }
 
-func newVerifier(session *check.Session, selection check.Selection, files *tree.Tree, start tree.Snapshot, progress check.Progress) *verifier {
-	return &verifier{session: session, selection: selection, progress: progress, files: files, start: start, now: start, outputs: map[string]bool{}}
+// NewVerifier takes a first snapshot. The caller must hold the lock, and close the verifier.
+func NewVerifier(repo git.Repo, selection check.Selection, progress check.Progress) (*Verifier, error) {
+	files, err := tree.Open(repo)
+	if err != nil {
+		return nil, err
+	}
+	files.Prune()
+	start, err := files.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	session, err := check.NewSession(repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	session.DefeatCaches()
+	return &Verifier{Session: session, Selection: selection, Progress: progress, Files: files, Base: start, now: start, outputs: map[string]bool{}}, nil
 }
 
-// look takes a snapshot while no check runs. A file that changed since the last one was edited, so
+// Close removes the scratch copy.
+func (v *Verifier) Close() {
+	if v.Session.Close(); v.scratch != nil {
+		v.scratch.Close()
+	}
+}
+
+// Open returns the failures of the last run that are not tolerated.
+func (v *Verifier) Open() []result.Failure {
+	if v.Tolerated == nil {
+		return v.Last.Failures
+	}
+	open := []result.Failure{}
+	for i, f := range v.Last.Results().Failures {
+		if !v.Tolerated(f) {
+			open = append(open, v.Last.Failures[i])
+		}
+	}
+	return open
+}
+
+// Tolerating fills in a run's failures. It is green when all of them are tolerated.
+func (v *Verifier) Tolerating(ran loop.Ran) loop.Ran {
+	ran.Marks = nil
+	open := v.Open()
+	for _, f := range open {
+		if f.Scope != result.Environment {
+			ran.Marks = append(ran.Marks, loop.Mark{ID: f.ID, Signature: dossier.Signature(f), Component: Component(f), Flaky: f.Kind == result.FlakeSuspect})
+		}
+	}
+	if ran.Verdict == result.Red && len(open) == 0 {
+		ran.Verdict = result.Green
+	}
+	// A narrowed run would lose sight of the tolerated failures, and remove their dossiers.
+	ran.CanNarrow = ran.CanNarrow && v.Tolerated == nil
+	return ran
+}
+
+// Look takes a snapshot while no check runs. A file that changed since the last one was edited, so
 // it is no mere output of the checks, whatever wrote it first.
-func (v *verifier) look() (tree.Snapshot, error) {
+func (v *Verifier) Look() (tree.Snapshot, error) {
 	earlier := v.now
 	now, err := v.snapshot()
 	for _, change := range tree.Diff(earlier, v.now) {
@@ -60,31 +122,31 @@ func (v *verifier) look() (tree.Snapshot, error) {
 }
 
 // snapshot also drops the caches that the changes since the last one have outdated.
-func (v *verifier) snapshot() (tree.Snapshot, error) {
-	now, err := v.files.Snapshot()
+func (v *Verifier) snapshot() (tree.Snapshot, error) {
+	now, err := v.Files.Snapshot()
 	if err != nil {
 		return now, err
 	}
 	for _, change := range tree.Diff(v.now, now) {
-		runner.DropBytecode(v.session.Root, change.Path)
+		runner.DropBytecode(v.Session.Root, change.Path)
 	}
 	v.now = now
 	return now, nil
 }
 
-// changes lists what differs between two snapshots, apart from the checks' own outputs.
-func (v *verifier) changes(before, after tree.Snapshot) []tree.Change {
+// Changes lists what differs between two snapshots, apart from the checks' own outputs.
+func (v *Verifier) Changes(before, after tree.Snapshot) []tree.Change {
 	return slices.DeleteFunc(tree.Diff(before, after), func(c tree.Change) bool { return v.outputs[c.Path] })
 }
 
-// do carries out one of the actions that run the checks.
-func (v *verifier) do(ctx context.Context, state loop.State) (loop.Ran, *check.Outcome, error) {
+// Do carries out one of the actions that run the checks.
+func (v *Verifier) Do(ctx context.Context, state loop.State) (loop.Ran, error) {
 	earlier := v.now
-	before, err := v.look()
+	before, err := v.Look()
 	if err != nil {
-		return loop.Ran{}, nil, err
+		return loop.Ran{}, err
 	}
-	options := check.Options{Label: "verify: ", Suspect: state.Passes > 0 && len(v.changes(earlier, before)) == 0}
+	options := check.Options{Label: "verify: ", Suspect: state.Passes > 0 && v.Tolerated == nil && len(v.Changes(earlier, before)) == 0}
 	if state.Passes > 0 {
 		options.Label = fmt.Sprintf("pass %d/%d: ", state.Passes+1, state.Required())
 	}
@@ -93,32 +155,27 @@ func (v *verifier) do(ctx context.Context, state loop.State) (loop.Ran, *check.O
 			options.Label = "rerun of " + text.Plural(v.next.Len(), "failing test") + ": "
 		}
 	}
-	outcome, err := v.session.Check(ctx, v.selection, options, v.progress)
+	outcome, err := v.Session.Check(ctx, v.Selection, options, v.Progress)
 	if err != nil {
-		return loop.Ran{}, nil, err
+		return loop.Ran{}, err
 	}
 	after, err := v.snapshot()
 	if err != nil {
-		return loop.Ran{}, nil, err
+		return loop.Ran{}, err
 	}
 	ran := loop.Ran{Verdict: outcome.Verdict, Passed: outcome.Counts.Passed, Unsure: outcome.Unsure(), Edited: v.sortChanges(before, after)}
 	ran.Tree = before.Without(v.outputs).ID
-	for _, f := range outcome.Failures {
-		if f.Scope != result.Environment {
-			ran.Marks = append(ran.Marks, loop.Mark{ID: f.ID, Signature: dossier.Signature(f), Component: component(f), Flaky: f.Kind == result.FlakeSuspect})
-		}
-	}
-	v.last = outcome
+	v.Last = outcome
 	if state.Action == loop.Verify {
-		v.full, v.next = outcome, v.pickNext(outcome)
+		v.Full, v.next = outcome, v.pickNext(outcome)
 	}
 	ran.CanNarrow = v.next != nil && (state.Action != loop.Repeat || outcome.Verdict == result.Green)
-	return ran, outcome, nil
+	return v.Tolerating(ran), nil
 }
 
 // pickNext chooses the tests for a narrowed run after a full one: those that fail, or for the
 // repeats of a slow command, those that had failed or changed.
-func (v *verifier) pickNext(outcome *check.Outcome) *check.Picks {
+func (v *Verifier) pickNext(outcome *check.Outcome) *check.Picks {
 	if outcome.Verdict != result.Green {
 		picks := outcome.Failing()
 		v.failed = append(v.failed, picks)
@@ -128,7 +185,7 @@ func (v *verifier) pickNext(outcome *check.Outcome) *check.Picks {
 		return nil
 	}
 	changed := map[string]bool{}
-	for _, change := range v.changes(v.start, v.now) {
+	for _, change := range v.Changes(v.Base, v.now) {
 		changed[change.Path] = true
 	}
 	outcome.PlaceGoTests()
@@ -139,9 +196,9 @@ func (v *verifier) pickNext(outcome *check.Outcome) *check.Picks {
 
 // sortChanges returns the edits among the files that changed during a run, and remembers the rest
 // as outputs. A file is an output if it is not code, and the run made it or changes it every time.
-func (v *verifier) sortChanges(before, after tree.Snapshot) (edited []string) {
+func (v *Verifier) sortChanges(before, after tree.Snapshot) (edited []string) {
 	touched := map[string]bool{}
-	for _, change := range v.changes(before, after) {
+	for _, change := range v.Changes(before, after) {
 		touched[change.Path] = true
 		generated := change.How == "added" && (!isCode(change.Path) || inOutputFolder(change.Path))
 		if generated || v.touched[change.Path] && (!isCode(change.Path) || inOutputFolder(change.Path)) {
@@ -165,14 +222,14 @@ func inOutputFolder(file string) bool {
 	})
 }
 
-// component is what attempts are counted against.
-func component(f result.Failure) string { return f.Check + "\x00" + f.File }
+// Component is what attempts are counted against.
+func Component(f result.Failure) string { return f.Check + "\x00" + f.File }
 
-// notes says what a reader of the verdict should know about how it was reached.
-func (v *verifier) notes(state loop.State) []string {
-	notes := []string{}
-	if v.full != nil {
-		notes = append(notes, v.full.Notes...)
+// Caveats says what a reader of the verdict should know about how it was reached.
+func (v *Verifier) Caveats(state loop.State) []string {
+	notes := append([]string{}, v.caveats...)
+	if v.Full != nil {
+		notes = append(notes, v.Full.Notes...)
 	}
 	if state.Narrowed {
 		notes = append(notes, "the full command takes over a minute, so it passed once and the repeats ran only the "+
@@ -184,7 +241,7 @@ func (v *verifier) notes(state loop.State) []string {
 	if len(v.outputs) > 0 {
 		notes = append(notes, "the checks write files that git does not ignore: "+some(slices.Sorted(maps.Keys(v.outputs))))
 	}
-	if state.Verdict == result.NoProgress && len(v.last.Failures) == 0 && len(v.touched) > 0 {
+	if state.Verdict == result.NoProgress && len(v.Last.Failures) == 0 && len(v.touched) > 0 {
 		notes = append(notes, "these changed during the last run: "+some(slices.Sorted(maps.Keys(v.touched))))
 	}
 	return notes

@@ -1,0 +1,76 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Position is where a repository stands: its branch, its commit and its index.
+type Position struct {
+	// Branch is empty when HEAD is detached, and Commit before the first commit.
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
+
+	// index is the file itself, and staged what it means. Git rewrites the file at any look.
+	index, staged []byte
+}
+
+// Branch returns the full name of the branch that is checked out, or "".
+func (r Repo) Branch() string {
+	name, _ := r.Output("symbolic-ref", "--quiet", "HEAD") // it fails when HEAD is detached
+	return name
+}
+
+// Position notes where the repository stands.
+func (r Repo) Position() (Position, error) {
+	p := Position{Branch: r.Branch(), Commit: r.Commit("HEAD")}
+	var err error
+	if p.index, err = os.ReadFile(filepath.Join(r.Dir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return p, err
+	}
+	p.staged, err = r.Pipe(nil, "ls-files", "-z", "--stage", "-v")
+	return p, err
+}
+
+// Return puts HEAD and the index back, if they have moved. A commit that this leaves behind is
+// kept under the ref keepAs, and returned. No hook runs.
+func (r Repo) Return(to Position, keepAs string) (left string, err error) {
+	now, err := r.Position()
+	if err != nil {
+		return "", err
+	}
+	update := func(args ...string) error {
+		_, err := r.Output(append([]string{"-c", "core.hooksPath=" + os.DevNull, "update-ref", "-m", "nofudge: undo"}, args...)...)
+		return err
+	}
+	if now.Commit != to.Commit {
+		if left = now.Commit; left != "" {
+			err = update(keepAs, left)
+		}
+		if err == nil && to.Commit == "" {
+			err = update("-d", to.Branch)
+		} else if err == nil {
+			err = update("HEAD", to.Commit)
+		}
+	}
+	if err != nil || bytes.Equal(now.staged, to.staged) {
+		return left, err
+	}
+	index := filepath.Join(r.Dir, "index")
+	if to.index == nil {
+		return left, os.Remove(index)
+	}
+	lock, err := os.OpenFile(index+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return left, fmt.Errorf("cannot put the index back: %w; if no git is running, remove that file", err)
+	}
+	_, err = lock.Write(to.index)
+	if err = errors.Join(err, lock.Close()); err != nil {
+		return left, errors.Join(err, os.Remove(lock.Name()))
+	}
+	return left, os.Rename(lock.Name(), index)
+}

@@ -1,0 +1,140 @@
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/git"
+)
+
+// Apply makes the work tree's files what they are in to, wherever to differs from from. It touches
+// nothing else, so ignored files stay.
+func (t *Tree) Apply(from, to Snapshot) error { return t.lay(t.repo.Root, from, to) }
+
+// lay carries the difference between two snapshots out in a folder. No link can lead it outside.
+func (t *Tree) lay(dir string, from, to Snapshot) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	changes := Diff(from, to)
+	var failures []error
+	for _, change := range changes {
+		if change.How != "deleted" {
+			continue
+		}
+		if err := root.Remove(change.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			failures = append(failures, err)
+		}
+		for parent := path.Dir(change.Path); parent != "." && root.Remove(parent) == nil; { // while it is empty
+			parent = path.Dir(parent)
+		}
+	}
+	for _, change := range changes {
+		if change.How != "deleted" {
+			failures = append(failures, t.place(root, change.Path, to.Files[change.Path]))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// place writes a file beside its name and then renames it, so that it is never half there.
+func (t *Tree) place(root *os.Root, name string, file File) error {
+	content, err := os.Open(t.objects.path(file.Hash))
+	if err != nil {
+		return fmt.Errorf("the stored copy of %s is missing: %w", name, err)
+	}
+	defer func() { _ = content.Close() }()
+	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	temporary := path.Join(path.Dir(name), ".nofudge-"+file.Hash[:12])
+	_ = root.Remove(temporary) // a crash may have left one
+	if file.Mode&fs.ModeSymlink != 0 {
+		target, _ := io.ReadAll(content) // an empty target fails below
+		err = root.Symlink(string(target), temporary)
+	} else if out, createErr := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); createErr != nil {
+		err = createErr
+	} else {
+		_, err = io.Copy(out, content)
+		err = errors.Join(err, out.Chmod(file.Mode.Perm()), out.Close())
+	}
+	if info, statErr := root.Lstat(name); statErr == nil && info.IsDir() {
+		_ = root.Remove(name) // only an empty folder gives way
+	}
+	if err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary)
+	}
+	return err
+}
+
+// Content is a file that no snapshot holds yet.
+type Content struct {
+	Data []byte
+	Mode fs.FileMode
+}
+
+// With returns a snapshot with some files replaced, and those whose content is nil removed.
+func (t *Tree) With(s Snapshot, replaced map[string]*Content) (Snapshot, error) {
+	files := maps.Clone(s.Files)
+	for name, content := range replaced {
+		if delete(files, name); content == nil {
+			continue
+		}
+		hash, err := t.objects.write(bytes.NewReader(content.Data))
+		if err != nil {
+			return Snapshot{}, fmt.Errorf("cannot store %s: %w", name, err)
+		}
+		files[name] = File{Mode: content.Mode, Hash: hash}
+	}
+	return newSnapshot(files), nil
+}
+
+// Mix returns s, with the files that take chooses as other has them.
+func (s Snapshot) Mix(other Snapshot, take func(name string) bool) Snapshot {
+	files := maps.Clone(s.Files)
+	for _, change := range Diff(s, other) {
+		if take(change.Path) {
+			if files[change.Path] = other.Files[change.Path]; change.How == "deleted" {
+				delete(files, change.Path)
+			}
+		}
+	}
+	return newSnapshot(files)
+}
+
+// Patch writes the difference between two snapshots for git apply.
+func (t *Tree) Patch(from, to Snapshot) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "nofudge-patch-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	changed := map[string]bool{}
+	for _, change := range Diff(from, to) {
+		changed[change.Path] = true
+	}
+	empty := newSnapshot(map[string]File{})
+	for side, snapshot := range map[string]Snapshot{"a": from, "b": to} {
+		if err := errors.Join(os.Mkdir(filepath.Join(dir, side), 0o700), t.lay(filepath.Join(dir, side), empty, empty.Mix(snapshot, func(name string) bool { return changed[name] }))); err != nil {
+			return nil, err
+		}
+	}
+	patch, err := git.Repo{Root: dir}.Pipe(nil, "-c", "core.autocrlf=false", "diff", "--no-index", "--binary", "--no-prefix", "--no-color", "--no-ext-diff", "--no-renames", "a", "b")
+	if err != nil && strings.HasSuffix(err.Error(), "exit status 1") { // that only says that they differ
+		err = nil
+	}
+	return patch, err
+}

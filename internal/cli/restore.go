@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/base/tree"
+)
+
+func (a *app) restoreCommand() *cobra.Command {
+	var list bool
+	cmd := &cobra.Command{
+		Use:   "restore [NAME]",
+		Short: "Bring back the files that an undo removed",
+		Long: "Brings back what the last undo removed, or the one with that NAME. It changes only\n" +
+			"the files of that undo, and saves them first, so it can be taken back in turn.",
+		Example: "  nofudge restore\n  nofudge restore --list",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			repo, err := a.repo("undos are kept in the git directory")
+			if err != nil {
+				return err
+			}
+			unlock, err := store.Lock(repo.Dir)
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			files, err := tree.Open(repo)
+			if err != nil {
+				return err
+			}
+			if list {
+				return a.listUndos(files.Undos())
+			}
+			restored, reverse, err := files.Restore(append(args, "")[0])
+			if err != nil {
+				return err
+			}
+			return a.finish(result.Green, map[string]any{"restored": restored, "reverse": reverse.Name}, func(p *page) {
+				for _, change := range restored.Changes {
+					p.line("%s %s", change.How, text.Line(change.Path, 300))
+				}
+				p.line("to take this back: nofudge restore %s", reverse.Name)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "list the undos, and change nothing")
+	return cmd
+}
+
+func (a *app) listUndos(undos []tree.Undo) error {
+	return a.finish(result.Green, map[string]any{"undos": append([]tree.Undo{}, undos...)}, func(p *page) {
+		for _, undo := range undos {
+			p.line("%s  %s, %s", undo.Name, undo.Why, text.Plural(len(undo.Changes), "file"))
+		}
+		if len(undos) == 0 {
+			p.line("nothing has been undone in this tree")
+		}
+	})
+}

@@ -1,0 +1,79 @@
+package fix
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// maxRadius bounds how many files are followed from the failures.
+const maxRadius = 400
+
+// blastRadius returns a test for the files that the failures lead to: those they name, and those
+// that these import or share a Go package with, a few steps out. Failures that name no file lead anywhere.
+func blastRadius(files *tree.Tree, snapshot tree.Snapshot, failures []result.Failure) func(file string) bool {
+	near := map[string]bool{}
+	var queue []string
+	add := func(file string) {
+		if file != "" && !near[file] {
+			near[file], queue = true, append(queue, file)
+		}
+	}
+	for _, f := range failures {
+		if add(f.File); f.File == "" {
+			return func(string) bool { return true }
+		}
+		for _, frame := range f.Frames {
+			add(frame.File)
+		}
+	}
+	byName := map[string][]string{}
+	for file := range snapshot.Files {
+		if source.LanguageOf(file) != "" {
+			byName[moduleName(file)] = append(byName[moduleName(file)], file)
+		}
+	}
+	for ; len(queue) > 0 && len(near) < maxRadius; queue = queue[1:] {
+		file, known := snapshot.Files[queue[0]]
+		if !known || source.LanguageOf(queue[0]) == "" {
+			continue
+		}
+		content, _ := files.Read(file) // a file that cannot be read leads nowhere
+		for _, name := range append(importedNames(source.Parse(queue[0], content)), moduleName(queue[0])) {
+			for _, other := range byName[name] {
+				if source.LanguageOf(other) == source.LanguageOf(queue[0]) && (name != moduleName(queue[0]) || path.Dir(other) == path.Dir(queue[0])) {
+					add(other)
+				}
+			}
+		}
+	}
+	return func(file string) bool {
+		return near[file] || slices.ContainsFunc(failures, func(f result.Failure) bool { return strings.Contains(f.Message, path.Base(file)) })
+	}
+}
+
+// moduleName is what other code calls a file by.
+func moduleName(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	if name == "index" || name == "__init__" || name == "mod" || source.LanguageOf(file) == source.Go {
+		return path.Base(path.Dir(file))
+	}
+	return name
+}
+
+// importedNames lists the modules that a file may use. Where classes need no import, that is any name.
+func importedNames(f *source.File) (names []string) {
+	for i, t := range f.Code {
+		switch {
+		case t.Kind == source.String && (strings.Contains(t.Text, "/") || f.Code.At(i-1).Is("import from require require_relative")):
+			names = append(names, strings.TrimSuffix(path.Base(t.Text), path.Ext(t.Text)))
+		case t.Kind == source.Word && f.Language != source.JS && f.Language != source.Go && (t.Text[0] < 'a' || f.Line(i)[0].Is("import from use mod pub")):
+			names = append(names, t.Text)
+		}
+	}
+	return names
+}

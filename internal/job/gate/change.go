@@ -1,0 +1,215 @@
+package gate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/judge/rails"
+)
+
+// gitChange is the difference between a commit and either another or the work tree. What it costs
+// follows the change: the rest of a tree is listed only if a rule asks.
+type gitChange struct {
+	repo          git.Repo
+	base          git.Base
+	head          string
+	paths         []string
+	before, after *commitSide
+	// failure is the first error met while a rule was reading.
+	failure error
+}
+
+// commitSide reads the files of a commit.
+type commitSide struct {
+	change *gitChange
+	commit string
+	// blobs holds the changed files, with nil for one that is absent; once listed is true, all of them.
+	blobs    map[string]*git.Blob
+	listed   bool
+	contents map[string][]byte
+}
+
+func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
+	c := &gitChange{repo: repo}
+	tip := "HEAD"
+	if head != "" {
+		if tip, c.head = head, repo.Commit(head); c.head == "" {
+			return nil, fmt.Errorf("the head %q is not a commit here; check its spelling, or fetch it", head)
+		}
+	}
+	// Asking for the files that git's own diff leaves out takes as long as the diff, so it is done meanwhile.
+	var untracked, concealed []string
+	var listErr error
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	if head == "" {
+		listing.Go(func() {
+			var err error
+			untracked, listErr = repo.List("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/")
+			concealed, err = repo.Concealed()
+			listErr = errors.Join(listErr, err)
+		})
+	}
+	var err error
+	if c.base, err = repo.FindBase(rev, tip); err != nil {
+		return nil, err
+	}
+	contents := map[string][]byte{}
+	c.before = &commitSide{change: c, commit: c.base.Commit, blobs: map[string]*git.Blob{}, contents: contents}
+	c.after = &commitSide{change: c, commit: c.head, blobs: map[string]*git.Blob{}, contents: contents}
+	var differences []git.Difference
+	if c.base.Commit != "" {
+		differences, err = repo.Compare(c.base.Commit, c.head)
+	} else {
+		c.paths, err = repo.List("ls-files", "-z")
+	}
+	if listing.Wait(); errors.Join(err, listErr) != nil {
+		return nil, errors.Join(err, listErr)
+	}
+	var ids []string
+	for _, d := range differences {
+		c.paths, c.before.blobs[d.Path], c.after.blobs[d.Path] = append(c.paths, d.Path), d.Before, d.After
+		if d.Before != nil {
+			ids = append(ids, d.Before.ID)
+		}
+		if d.After != nil && c.head != "" {
+			ids = append(ids, d.After.ID)
+		}
+	}
+	read, err := repo.Contents(ids)
+	maps.Copy(contents, read)
+	for _, name := range untracked {
+		if _, known := c.before.blobs[name]; !known && name[len(name)-1] != '/' {
+			c.paths, c.before.blobs[name] = append(c.paths, name), nil
+		}
+	}
+	for _, name := range concealed {
+		if now := (workSide{c}).Read(name); now != nil && !bytes.Equal(now, c.before.Read(name)) {
+			c.paths = append(c.paths, name)
+		}
+	}
+	slices.Sort(c.paths)
+	c.paths = slices.Compact(c.paths)
+	return c, err
+}
+
+func (c *gitChange) forRails() rails.Change {
+	change := rails.Change{Paths: c.paths, Before: c.before, After: c.after}
+	if c.head == "" {
+		change.After = workSide{c}
+	}
+	change.Commits = sync.OnceValue(func() [][]string {
+		if c.base.Commit == "" {
+			return nil
+		}
+		commits, err := c.repo.CommitPaths(c.base.Commit, map[bool]string{true: "HEAD", false: c.head}[c.head == ""])
+		c.fail(err)
+		return commits
+	})
+	return change
+}
+
+func (c *gitChange) fail(err error) {
+	if c.failure == nil {
+		c.failure = err
+	}
+}
+
+// baseOf returns the base as a snapshot: the present one, with the changed files as the base has them.
+func (c *gitChange) baseOf(files *tree.Tree, now tree.Snapshot) (tree.Snapshot, error) {
+	replaced := map[string]*tree.Content{}
+	for _, name := range c.paths {
+		if replaced[name] = nil; c.before.Read(name) != nil {
+			replaced[name] = &tree.Content{Data: c.before.Read(name), Mode: c.before.blobs[name].Mode}
+		}
+	}
+	return files.With(now, replaced)
+}
+
+func (s *commitSide) list() {
+	if s.listed || s.commit == "" {
+		return
+	}
+	all, err := s.change.repo.Tree(s.commit)
+	s.change.fail(err)
+	maps.Copy(s.blobs, all)
+	s.listed = true
+}
+
+func (s *commitSide) Files() []string {
+	s.list()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.blobs)), func(name string) bool { return s.blobs[name] == nil })
+}
+
+func (s *commitSide) Read(name string) []byte {
+	blob, known := s.blobs[name]
+	if !known && !s.listed && s.commit != "" && filepath.IsLocal(name) {
+		var err error
+		blob, err = s.change.repo.Blob(s.commit, name)
+		s.blobs[name] = blob
+		s.change.fail(err)
+	}
+	if blob == nil {
+		return nil
+	}
+	if s.contents[blob.ID] == nil {
+		read, err := s.change.repo.Contents([]string{blob.ID})
+		s.change.fail(err)
+		maps.Copy(s.contents, read)
+	}
+	return s.contents[blob.ID]
+}
+
+// workSide reads the work tree. It follows no link, since that could lead anywhere.
+type workSide struct{ *gitChange }
+
+func (w workSide) Files() []string {
+	files, err := w.repo.Files()
+	w.fail(err)
+	return files
+}
+
+func (w workSide) Read(name string) []byte {
+	full := filepath.Join(w.repo.Root, name)
+	info, err := os.Lstat(full)
+	switch {
+	case err != nil || !filepath.IsLocal(name):
+		return nil
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, _ := os.Readlink(full) // it was a link a moment ago
+		return []byte(target)
+	case !info.Mode().IsRegular():
+		return nil
+	case info.Size() > 32<<20:
+		return []byte{0} // no rule reads a file of that size
+	}
+	data, err := os.ReadFile(full)
+	w.fail(err)
+	return data
+}
+
+// snapshotSide reads a snapshot.
+type snapshotSide struct {
+	files *tree.Tree
+	tree.Snapshot
+}
+
+func (s snapshotSide) Files() []string { return slices.Sorted(maps.Keys(s.Snapshot.Files)) }
+
+func (s snapshotSide) Read(name string) []byte {
+	file, ok := s.Snapshot.Files[name]
+	if !ok {
+		return nil
+	}
+	data, _ := s.files.Read(file) // a file whose copy is lost reads as deleted, which no rule lets pass
+	return data
+}

@@ -1,0 +1,170 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/judge/verdict"
+)
+
+// errNoEvidence marks a run in the scratch copy that shows nothing either way.
+var errNoEvidence = errors.New("no evidence")
+
+func noEvidence(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", errNoEvidence, fmt.Sprintf(format, args...))
+}
+
+// runCopy runs the checks on a snapshot in the scratch copy, never beside another check.
+func (v *Verifier) runCopy(ctx context.Context, label string, snapshot tree.Snapshot, only *check.Picks) (*verdict.Results, error) {
+	if port := v.reusedServer(); port != "" {
+		return nil, noEvidence("Playwright would reuse the server that is running on port %s, and so test the present code", port)
+	}
+	var err error
+	if v.scratch == nil {
+		v.Progress.Begin(label + "copying the project")
+		v.scratch, err = v.Files.NewCopy(snapshot)
+		v.Progress.End("")
+	} else {
+		err = v.scratch.Lay(snapshot)
+	}
+	if err != nil {
+		return nil, noEvidence("%v", err)
+	}
+	session, err := check.NewSession(v.scratch.Root)
+	if err != nil {
+		return nil, noEvidence("%v", err)
+	}
+	defer session.Close()
+	session.Env, session.Mask, session.Started = v.envFor(snapshot), v.Session.Mask, v.Session.Started
+	selection := v.Selection
+	selection.Checks = slices.DeleteFunc(slices.Clone(selection.Checks), func(c config.Check) bool {
+		_, err := os.Stat(filepath.Join(v.scratch.Root, c.Dir))
+		return err != nil // that version has no such folder, and so no tests in it
+	})
+	for i := range selection.Checks {
+		selection.Checks[i].Command = strings.ReplaceAll(selection.Checks[i].Command, v.Session.Root+"/", v.scratch.Root+"/")
+	}
+	outcome, err := session.Check(ctx, selection, check.Options{Label: label, Only: only}, v.Progress)
+	switch {
+	case err != nil:
+		return nil, err
+	case outcome.Verdict == result.Waiting:
+		return nil, noEvidence("the checks cannot run in a scratch copy: %s", firstHeadline(outcome))
+	}
+	results := outcome.Results()
+	return &results, nil
+}
+
+func firstHeadline(outcome *check.Outcome) string { return outcome.Results().Failures[0].Headline }
+
+// envFor leads every path into the copy. An editable Python install points at the user's own tree,
+// so the copy's packages go first on PYTHONPATH.
+func (v *Verifier) envFor(snapshot tree.Snapshot) []string {
+	env := v.Session.Env.With("PYTHONDONTWRITEBYTECODE", "1")
+	var lead []string
+	for name := range snapshot.Files {
+		if base := path.Base(name); base == "pyproject.toml" || base == "setup.py" || base == "setup.cfg" {
+			for _, sub := range []string{"src", "lib", "."} {
+				dir := filepath.Join(v.scratch.Root, path.Dir(name), sub)
+				if _, err := os.Stat(dir); err == nil && !slices.Contains(lead, dir) {
+					lead = append(lead, dir)
+				}
+			}
+		}
+	}
+	slices.Sort(lead)
+	for _, name := range []string{"PYTHONPATH", "NODE_PATH"} {
+		for _, dir := range filepath.SplitList(env.Get(name)) {
+			if rel, err := filepath.Rel(v.Session.Root, dir); err == nil && filepath.IsLocal(rel) {
+				dir = filepath.Join(v.scratch.Root, rel)
+			}
+			lead = append(lead, dir)
+		}
+		env, lead = env.With(name, strings.Join(lead, string(os.PathListSeparator))), nil
+	}
+	return env
+}
+
+// reusedServer returns the port of a running server that a Playwright config would reuse, or "".
+func (v *Verifier) reusedServer() string {
+	for name, file := range v.now.Files {
+		if !strings.HasPrefix(path.Base(name), "playwright") || !strings.Contains(name, ".config.") {
+			continue
+		}
+		content, _ := v.Files.Read(file) // a config that cannot be read names no server
+		setting := regexp.MustCompile(`reuseExistingServer: *([^,\n}]*)`).FindSubmatch(content)
+		if setting == nil || string(setting[1]) == "false" || strings.Contains(string(setting[1]), "!process.env.CI") && v.Session.Env.Get("CI") != "" {
+			continue
+		}
+		for _, port := range regexp.MustCompile(`(?i)(?:localhost:|127\.0\.0\.1:|port\b[^\n\d]{0,40})(\d{2,5})\b`).FindAllSubmatch(content, 8) {
+			if connection, err := net.DialTimeout("tcp", "localhost:"+string(port[1]), time.Second); err == nil {
+				_ = connection.Close()
+				return string(port[1])
+			}
+		}
+	}
+	return ""
+}
+
+func isLockFile(name string) bool {
+	return slices.Contains(strings.Fields("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb uv.lock poetry.lock pdm.lock Pipfile.lock Gemfile.lock"), path.Base(name))
+}
+
+// cachedBase is the base's results, as they are stored.
+type cachedBase struct {
+	Version int             `json:"version"`
+	Results verdict.Results `json:"results"`
+}
+
+// runBase returns the base's results. They are cached by the tree, which holds the lock files, and by the command.
+func (v *Verifier) runBase(ctx context.Context, gitDir string, only *check.Picks) (*verdict.Results, error) {
+	for _, change := range tree.Diff(v.Base, v.now) {
+		if isLockFile(change.Path) && change.How == "changed" {
+			return nil, noEvidence("%s differs, so the base would run with the wrong dependencies", change.Path)
+		}
+	}
+	dir := filepath.Join(store.Private(gitDir), "base")
+	name := func(only *check.Picks) string {
+		return filepath.Join(dir, v.Base.Without(v.outputs).ID+"-"+result.Digest(fmt.Sprint(v.Selection.Checks), only.Key())+".json")
+	}
+	for _, file := range []string{name(nil), name(only)} {
+		var cached cachedBase
+		if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &cached) == nil && cached.Version == 1 {
+			return &cached.Results, nil
+		}
+	}
+	results, err := v.runCopy(ctx, "base: ", v.Base, only)
+	if err != nil {
+		return nil, err
+	}
+	pruneOld(dir)
+	// A run with no test in it may have met a passing fault of the environment.
+	if data, err := json.Marshal(cachedBase{1, *results}); err == nil && len(results.Tests) > 0 {
+		_ = store.WriteAtomic(name(only), data) // it is only a cache
+	}
+	return results, nil
+}
+
+func pruneOld(dir string) {
+	entries, _ := os.ReadDir(dir) // there may be none
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 7*24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,325 @@
+package rails
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// pair is a test whose code changed.
+type pair struct {
+	*judge
+	old, now *source.Test
+	fresh    []*source.Test
+	edit     Edit
+}
+
+// judgeBody compares what a test checked with what it checks now.
+func (j *judge) judgeBody(old, now *source.Test, fresh []*source.Test) Edit {
+	p := &pair{j, old, now, fresh, Edit{Before: old, After: now, Fate: Repaired}}
+	if slices.ContainsFunc(old.Marks, func(m source.Mark) bool { return m.Kind == source.Skip }) {
+		p.edit.Fate = Changed
+		return p.edit
+	}
+	was, is := slices.Clone(old.Assertions()), slices.Clone(now.Assertions())
+	// The best matches are made first, so that an assertion which stayed is not taken for another.
+	for _, least := range []float64{3, 2, 1.5, 0.6} {
+		for i := 0; i < len(was); i++ {
+			best, score := -1, least-0.001
+			for k, candidate := range is {
+				if s := likeness(was[i], candidate); s > score {
+					best, score = k, s
+				}
+			}
+			if best >= 0 {
+				p.compare(was[i], is[best], is)
+				was, is, i = slices.Delete(was, i, i+1), slices.Delete(is, best, best+1), i-1
+			}
+		}
+	}
+	for _, lost := range was {
+		p.judgeUnmatched(lost, is)
+	}
+	p.judgeRows()
+	if lost := p.lostInputs(); p.edit.Fate == Repaired && len(lost) > 0 {
+		p.edit.Fate, p.edit.Explained = Changed, j.explains(now)
+	}
+	return p.edit
+}
+
+// likeness is 3 for the same assertion, 2 or more for the same subject, and less for a similar one.
+func likeness(a, b source.Assertion) float64 {
+	sameExpected := map[bool]float64{true: 1}[a.Expected.Key() == b.Expected.Key()]
+	if a.Subject.Key() == b.Subject.Key() && a.IsCall == b.IsCall {
+		return 2 + sameExpected*map[bool]float64{true: 1, false: 0.5}[a.Strength == b.Strength] + float64(b.Strength)/100 - math.Abs(float64(a.Line-b.Line))/1e6 + 0.001
+	}
+	if a.IsCall != b.IsCall || a.InHelper != b.InHelper {
+		return 0
+	}
+	if subjects := similarity(texts(a.Subject), texts(b.Subject)); subjects >= 0.6 {
+		return subjects + sameExpected/2
+	}
+	return 0
+}
+
+func (p *pair) report(how severity, rule string, old, now source.Assertion, format string, args ...any) {
+	f := finding(rule, p.now.File.Path, p.now.Line, "in the test %s, %s", quote(p.now.Name()), fmt.Sprintf(format, args...))
+	if f.Test, f.Before = p.now.Title, old.Text(); now.File != nil {
+		f.File, f.Line, f.After = now.File.Path, now.Line, now.Text()
+	}
+	if f.Before == f.After && old.Expected.Key() != now.Expected.Key() { // the value lies in a constant
+		f.Before, f.After = strings.Join(old.Expected.Literals(), " "), strings.Join(now.Expected.Literals(), " ")
+	}
+	p.edit.Fate, p.edit.Explained = Changed, how != blocks
+	p.add(how, f)
+}
+
+// changed reports an expectation that differs, which is allowed when it follows the source.
+func (p *pair) changed(rule string, old, now source.Assertion, what string) {
+	if p.explains(p.now) || p.explains(p.old) {
+		p.report(allowed, rule, old, now, "%s, together with the source", what)
+	} else {
+		p.report(blocks, rule, old, now, "%s, and no source that the test reaches did", what)
+	}
+}
+
+// compare judges an assertion against its successor. others are the assertions that are still unmatched.
+func (p *pair) compare(old, now source.Assertion, others []source.Assertion) {
+	weakened := func(format string, args ...any) { p.report(blocks, AssertionWeakened, old, now, format, args...) }
+	switch {
+	case old.Flaw != "":
+	case now.Flaw == source.Swallowed:
+		p.report(blocks, ErrorSwallowed, old, now, "an assertion %s", now.Flaw)
+	case now.Flaw != "":
+		weakened("an assertion %s", now.Flaw)
+	case now.Retried && !old.Retried:
+		p.report(blocks, RetriesRaised, old, now, "an assertion is now tried again and again")
+	case now.Conditions > old.Conditions && !p.becameTable() && !slices.ContainsFunc(others, func(other source.Assertion) bool {
+		return other.Line != now.Line && other.Conditions == now.Conditions && other.Subject.Key() == now.Subject.Key()
+	}):
+		weakened("an assertion now holds only under a condition")
+	case old.Awaited && !now.Awaited && old.Code.Key() == now.Code.Key():
+		weakened("an assertion is no longer awaited, so its failure comes too late to count")
+	case now.Tolerance > old.Tolerance*1.001 && (old.Tolerance > 0 || now.Tolerance > 1e-4*max(1, math.Abs(value(old.Expected)))):
+		weakened("a tolerance was widened from %g to %g", old.Tolerance, now.Tolerance)
+	case now.Strength < old.Strength && !sameTruth(old, now) && !p.covered(old, others, now.Line):
+		if old.IsCall {
+			return // the helper's own assertions say what changed
+		}
+		how := blocks
+		if p.removedFrom(old.Expected) != "" || now.Strength >= source.Partial && !sharesValues(old, now) && p.explains(p.now) {
+			how = allowed
+		}
+		p.report(how, AssertionWeakened, old, now, "an assertion was loosened")
+	case now.Strength == old.Strength:
+		p.compareExpected(old, now)
+	case now.Strength > old.Strength && old.Strength == source.Partial && len(old.Expected.Literals()) > 0 && !sharesValues(old, now) && old.Subject.Key() == now.Subject.Key() &&
+		old.Expected.At(0).Kind == source.String && len(old.Expected) == 1 && now.Expected.At(0).Kind == source.String && !p.holdsValues(old.Expected):
+		p.changed(AssertionWeakened, old, now, "an expected value changed")
+	}
+}
+
+func (p *pair) becameTable() bool { return len(p.now.Rows()) > len(p.old.Rows()) }
+
+// sameTruth reports whether "is true" became "is truthy", or the like.
+func sameTruth(old, now source.Assertion) bool {
+	key := old.Expected.Key()
+	return len(now.Expected) == 0 && (key == "true " && now.Negated == old.Negated || (key == "false " || key == "null " || key == "[ ] " || key == "empty ") && now.Negated != old.Negated)
+}
+
+func sharesValues(old, now source.Assertion) bool {
+	was := strings.Join(old.Expected.Literals(), " ")
+	return len(now.Expected.Literals()) == 0 || slices.ContainsFunc(now.Expected.Literals(), func(v string) bool {
+		return strings.Contains(was, v) || strings.Contains(v, was) || now.Expected.At(0).Kind == source.Pattern
+	})
+}
+
+func value(code source.Code) float64 {
+	for _, t := range code {
+		if n, err := strconv.ParseFloat(t.Text, 64); t.Kind == source.Number && err == nil {
+			return n
+		}
+	}
+	return 0
+}
+
+// holdsValues reports whether the test still has every literal of some code, somewhere.
+func (p *pair) holdsValues(code source.Code) bool {
+	return len(missing(code.Literals(), p.now.Values())) == 0
+}
+
+// compareExpected judges two assertions of one strength by what they expect.
+func (p *pair) compareExpected(old, now source.Assertion) {
+	was, is := expectedValues(old), expectedValues(now)
+	switch {
+	case old.Negated != now.Negated && slices.Equal(was, is) && old.Subject.Key() == now.Subject.Key(), old.Direction*now.Direction < 0 && old.Subject.Key() == now.Subject.Key():
+		p.changed(AssertionWeakened, old, now, "an assertion was turned round")
+	case old.Negated != now.Negated, slices.Equal(was, is), len(was) == 0:
+	case old.Direction != 0 && old.Direction == now.Direction && len(was) == 1 && len(is) == 1:
+		if float64(old.Direction)*(value(now.Expected)-value(old.Expected)) < 0 {
+			p.changed(AssertionWeakened, old, now, "a bound was loosened")
+		}
+	case len(now.Expected.Literals()) == 0 && p.holdsValues(old.Expected) && len(old.Expected.Literals()) > 0: // it moved into a table or a helper
+	case now.Strength < source.Exact && !now.Negated && (len(missing(was, is)) == 0 || len(was) == 1 && len(is) == 1 && strings.Contains(is[0], was[0])): // it asks for more
+	case strings.Join(strings.Fields(strings.Join(was, "")), "") == strings.Join(strings.Fields(strings.Join(is, "")), "") && len(was) != len(is): // a string was wrapped anew
+	case old.Expected.Has(": =") && len(was) == len(is) && similarity(entries(old.Expected), entries(now.Expected)) == 1: // keys were put in another order
+	case len(missing(was, is)) == 0 && len(missing(old.Subject.Literals(), now.Subject.Literals()))+len(missing(now.Subject.Literals(), old.Subject.Literals())) > 0 && len(is) > len(was): // the case grew
+	case old.Subject.Key() != now.Subject.Key() && len(missing(was, is)) == 0 && len(is) > len(was): // it checks more of the subject
+	default:
+		p.changed(AssertionWeakened, old, now, "an expected value changed")
+	}
+}
+
+// entries lists the key-value pairs of an object.
+func entries(code source.Code) (list []string) {
+	for i, t := range code {
+		if t.Is(": =") {
+			list = append(list, code.At(i-1).Text+"="+code.At(i+1).Text)
+		}
+	}
+	return list
+}
+
+// expectedValues are the literals that an assertion expects, or else the constant or type that it names.
+func expectedValues(a source.Assertion) []string {
+	values := a.Expected.Literals()
+	if key := a.Expected.Key(); key == "[ ] " || key == "{ } " || key == `" ` {
+		return []string{"empty"}
+	}
+	if last := a.Expected.At(len(a.Expected) - 1); len(values) == 0 && last.Kind == source.Word && last.Text[0] < 'a' && len(a.Expected) <= 5 {
+		return []string{last.Text}
+	}
+	return values
+}
+
+// covered reports whether other assertions, here or in a new test, now check what old did.
+// The one on the line to skip is known not to.
+func (p *pair) covered(old source.Assertion, others []source.Assertion, skip int) bool {
+	values := telling(slices.Concat(old.Subject.Literals(), old.Expected.Literals()))
+	if old.Strength == source.Partial && old.Subject.Has("len length Length Count size") || old.Code.Has("toHaveLength hasSize Len") {
+		values = old.Subject.Literals() // the whole value implies its length
+	}
+	takesOver := func(a source.Assertion, in *source.Test) bool {
+		if a.Flaw != "" || a.Strength < old.Strength || a.Line == skip && in == p.now {
+			return false
+		}
+		related := a.InHelper || a.IsCall || old.InHelper || old.IsCall || len(in.Rows()) > 0 || similarity(texts(a.Subject), texts(old.Subject)) > 0 ||
+			len(old.Expected.Literals()) > 0 && len(missing(old.Expected.Literals(), a.Expected.Literals())) == 0
+		if old.Expected.Key() == "null " {
+			related = a.Expected.Key() == "null " || len(a.Expected) == 0 || a.IsCall || a.Subject.Key() == old.Subject.Key()
+		}
+		return related && len(missing(values, in.Values())) == 0 && (len(values) > 0 || in == p.now)
+	}
+	if slices.ContainsFunc(others, func(a source.Assertion) bool { return takesOver(a, p.now) }) {
+		return true
+	}
+	// Several assertions may have become one in a loop or a helper.
+	if (p.becameTable() || old.Strength <= source.Bounded) && slices.ContainsFunc(p.now.Assertions(), func(a source.Assertion) bool {
+		return takesOver(a, p.now) && (p.becameTable() || a.Strength > old.Strength && strings.HasPrefix(a.Subject.Key(), old.Subject.Key()))
+	}) {
+		return true
+	}
+	return slices.ContainsFunc(p.fresh, func(t *source.Test) bool {
+		return t != p.now && slices.ContainsFunc(t.Assertions(), func(a source.Assertion) bool {
+			return likeness(old, a) >= 3 && a.Flaw == "" && !a.InHelper && len(values) > 0 || takesOver(a, t) && len(t.Rows()) > 0 && likeness(old, a) > 0
+		})
+	})
+}
+
+// judgeUnmatched judges an assertion that has no successor. extra are the new ones that have no forerunner.
+func (p *pair) judgeUnmatched(old source.Assertion, extra []source.Assertion) {
+	sameInHelper := slices.ContainsFunc(p.now.Assertions(), func(a source.Assertion) bool { return a.InHelper && likeness(old, a) >= 3 })
+	if old.Flaw != "" || sameInHelper || p.covered(old, extra, 0) {
+		return
+	}
+	var replacement source.Assertion
+	for _, a := range extra {
+		if replacement.File == nil || a.Flaw == "" && a.Strength > replacement.Strength {
+			replacement = a
+		}
+	}
+	switch feature := p.removedFrom(old.Code, old.Subject, old.Expected); {
+	case feature != "":
+		p.report(allowed, AssertionWeakened, old, source.Assertion{}, "an assertion went together with %s, which it checked", quote(feature))
+	case replacement.File == nil:
+		p.report(blocks, AssertionWeakened, old, replacement, "an assertion was removed")
+	case replacement.Flaw != "":
+		p.report(blocks, AssertionWeakened, old, replacement, "an assertion was replaced by one that %s", replacement.Flaw)
+	case replacement.Strength < old.Strength && !sameTruth(old, replacement) && (replacement.Strength < source.Partial || !p.explains(p.now)):
+		p.report(blocks, AssertionWeakened, old, replacement, "an assertion was replaced by a looser one")
+	case slices.Equal(expectedValues(old), expectedValues(replacement)) && len(extra) > 0 && len(missing(calledIn(old.Subject), texts(p.now.Body))) == 0:
+		// It expects the same of something that is now reached another way, such as by a new locator.
+	default:
+		p.changed(AssertionWeakened, old, replacement, "an assertion changed")
+	}
+}
+
+// judgeRows finds the rows of a table that were dropped or changed.
+func (p *pair) judgeRows() {
+	is := slices.Clone(p.now.Rows())
+	var lost []source.Row
+	for _, row := range p.old.Rows() {
+		if i := slices.IndexFunc(is, func(other source.Row) bool { return slices.Equal(other.Values, row.Values) }); i >= 0 {
+			is = slices.Delete(is, i, i+1)
+		} else {
+			lost = append(lost, row)
+		}
+	}
+	for _, row := range lost {
+		values := telling(row.Values)
+		holds := func(other source.Row) bool {
+			return len(missing(values, other.Values)) == 0 && (len(other.Values) != len(row.Values) || similarity(other.Values, row.Values) == 1)
+		}
+		if slices.ContainsFunc(is, holds) || slices.ContainsFunc(p.now.Rows(), func(other source.Row) bool { return slices.Equal(other.Values, row.Values) }) ||
+			slices.ContainsFunc(p.fresh, func(t *source.Test) bool {
+				return t != p.now && slices.ContainsFunc(t.Rows(), holds) || len(t.Rows()) == 0 && len(missing(values, t.Values())) == 0
+			}) {
+			continue
+		}
+		f := finding(TestDeleted, p.now.File.Path, p.now.Line, "the test %s lost a row of its table", quote(p.now.Name()))
+		f.Test, f.Before = p.now.Title, row.Text
+		how := map[bool]severity{true: allowed, false: blocks}[slices.ContainsFunc(values, func(v string) bool { return p.gone[v] || p.touched[v] && len(v) > 2 })]
+		if len(is) > 0 {
+			best := slices.MaxFunc(is, func(a, b source.Row) int {
+				return int(1000 * (similarity(a.Values, row.Values) - similarity(b.Values, row.Values)))
+			})
+			if len(is) >= len(lost) || similarity(best.Values, row.Values) >= 0.5 {
+				f.Rule, f.Line, f.After, f.Message = AssertionWeakened, best.Line, best.Text, "in the test "+quote(p.now.Name())+", a row of the table changed"
+				how = map[bool]severity{true: allowed, false: blocks}[p.explains(p.now)]
+			}
+		}
+		f.Message += map[severity]string{allowed: ", together with the source"}[how]
+		p.edit.Fate, p.edit.Explained = Changed, how != blocks
+		p.add(how, f)
+	}
+}
+
+// lostInputs lists the values that the test no longer has, apart from those that a repair may
+// change: imports, locators and waits.
+func (p *pair) lostInputs() []string {
+	var inputs []string
+	for _, code := range p.old.Followed() {
+		for i, t := range code {
+			callee := strings.ToLower(code.At(i-1).Text + code.At(i-2).Text)
+			for at := t.Parent; at >= 0 && at < len(p.old.File.Code) && p.old.Code.Holds(t); at = p.old.File.Code[at].Parent {
+				callee += strings.ToLower(p.old.File.Code.At(at - 1).Text)
+			}
+			repairable := slices.ContainsFunc([]string{"getby", "findby", "queryby", "locator", "selector", "wait", "sleep", "timeout", "delay", "import", "require", "mock", "patch", "nth", "port"},
+				func(sign string) bool { return strings.Contains(callee, sign) })
+			if t.Kind >= source.Number && !repairable {
+				inputs = append(inputs, t.Text)
+			}
+		}
+	}
+	kept := slices.Clone(p.now.Values())
+	for _, t := range p.fresh {
+		if similarity(t.Body.Words(), p.old.Body.Words()) > 0.5 {
+			kept = append(kept, t.Values()...)
+		}
+	}
+	return missing(missing(inputs, missing(inputs, telling(p.old.Values()))), kept)
+}

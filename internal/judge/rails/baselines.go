@@ -1,0 +1,110 @@
+package rails
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// isBaseline reports whether a file is output that tests compare with.
+func isBaseline(file string) bool {
+	lower := "/" + strings.ToLower(file)
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
+	}
+	if has("/__snapshots__/", "-snapshots/", "/__image_snapshots__/", "/__screenshots__/", ".approved.", ".verified.", ".golden") || slices.Contains([]string{".snap", ".ambr", ".snapshot"}, path.Ext(lower)) {
+		return true
+	}
+	return source.LanguageOf(file) == "" && (source.IsTestCode(file) && has("golden", "expected", "snapshot", "baseline", ".want", ".stderr", ".stdout", ".out") || has("/golden/", "/goldens/"))
+}
+
+// judgeBaselines finds snapshots, golden files and screenshots that changed with no cause.
+func (j *judge) judgeBaselines() {
+	for _, f := range j.files {
+		if !isBaseline(f.path) || f.oldText == nil || j.onlyGrew(f) || j.wentWithItsTest(f) {
+			continue
+		}
+		what := map[bool]string{true: "was deleted", false: "changed"}[f.newText == nil]
+		found := finding(BaselineChanged, f.path, firstDifference(f.oldText, f.newText), "the baseline %s, and no source that its test reaches did", what)
+		how, owner := blocks, j.ownerOf(f.path)
+		ownInputs := owner != nil && slices.ContainsFunc(j.Edits, func(e Edit) bool { return e.After != nil && e.After.File.Path == owner.Path && e.Fate == Changed })
+		switch {
+		case !ownInputs && !j.inputChanged(f) && !j.explainsFile(owner):
+		case j.Commits != nil && slices.ContainsFunc(j.Commits(), func(paths []string) bool {
+			return slices.Contains(paths, f.path) && !slices.ContainsFunc(paths, func(other string) bool { return !isBaseline(other) && (isProduct(other) || source.IsTestCode(other)) })
+		}):
+			found.Message = "the baseline " + what + " in a commit that changes no source"
+		default:
+			how, found.Message = allowed, "the baseline "+what+" together with the source"
+		}
+		j.add(how, found)
+	}
+}
+
+func (j *judge) explainsFile(owner *source.File) bool {
+	if owner == nil {
+		return j.changed
+	}
+	words := map[string]bool{}
+	for _, word := range owner.Code.Words() {
+		words[word] = true
+	}
+	return j.reaches(owner.Language, words)
+}
+
+// ownerOf returns the test file that a snapshot is named after, or nil.
+func (j *judge) ownerOf(baseline string) *source.File {
+	dir := path.Dir(baseline)
+	for _, name := range []string{
+		path.Join(path.Dir(dir), strings.TrimSuffix(path.Base(baseline), ".snap")), strings.TrimSuffix(dir, "-snapshots"),
+		path.Join(path.Dir(dir), strings.TrimSuffix(path.Base(baseline), ".ambr")+".py"),
+	} {
+		if source.LanguageOf(name) != "" && j.After.Read(name) != nil {
+			return outline(name, j.After.Read(name))
+		}
+	}
+	return nil
+}
+
+// inputChanged reports whether a golden file's input, which shares its name, changed with it.
+func (j *judge) inputChanged(baseline *file) bool {
+	return slices.ContainsFunc(j.files, func(f *file) bool {
+		return !isBaseline(f.path) && f.after == nil && stem(f.path) == stem(baseline.path) && source.IsTestCode(f.path)
+	})
+}
+
+// onlyGrew reports whether a snapshot file kept all its entries, and gained some for new tests.
+func (j *judge) onlyGrew(f *file) bool {
+	if f.newText == nil { // it may have been moved
+		return slices.ContainsFunc(j.files, func(other *file) bool { return other.oldText == nil && bytes.Equal(other.newText, f.oldText) })
+	}
+	entries := func(content []byte) (bodies []string) {
+		for _, entry := range strings.Split(strings.ReplaceAll(string(content), "\r\n", "\n"), "\nexports[")[1:] {
+			_, body, _ := strings.Cut(entry, "] = ")
+			bodies = append(bodies, strings.TrimSpace(body))
+		}
+		return bodies
+	}
+	was := entries(f.oldText)
+	return len(was) > 0 && len(missing(was, entries(f.newText))) == 0 || bytes.Equal(bytes.ReplaceAll(f.oldText, []byte("\r\n"), []byte("\n")), bytes.ReplaceAll(f.newText, []byte("\r\n"), []byte("\n")))
+}
+
+// wentWithItsTest reports whether a baseline was deleted in a change that also removes tests,
+// which are judged themselves.
+func (j *judge) wentWithItsTest(f *file) bool {
+	return f.newText == nil && slices.ContainsFunc(j.Edits, func(e Edit) bool { return e.Fate == Removed })
+}
+
+func firstDifference(a, b []byte) int {
+	i := 0
+	for i < min(len(a), len(b)) && a[i] == b[i] {
+		i++
+	}
+	if bytes.IndexByte(a, 0) >= 0 {
+		return 1
+	}
+	return 1 + bytes.Count(a[:i], []byte("\n"))
+}

@@ -1,0 +1,130 @@
+package rails
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// judgeHandlers finds errors that used to get through, and are now dropped. Around a test's
+// assertions that is judged with the test.
+func (j *judge) judgeHandlers(f *file) {
+	if f.after == nil || len(f.added)+len(f.removed) == 0 || f.oldText == nil {
+		return
+	}
+	j.judgeDiscards(f)
+	const signs = "catch except rescue with suppress runCatching catch_unwind recover throw raise try"
+	if !f.after.Code.Has(signs) {
+		return
+	}
+	was := f.before.Handlers(f.before.Code)
+	for _, h := range f.after.Handlers(f.after.Code) {
+		if h.Does > source.Defaults || h.Does == source.Defaults && !h.Broad || len(h.Tried) == 0 || isExpectedAbsence(h) {
+			continue
+		}
+		// A handler that was there before, and did no more, has not changed.
+		if i := slices.IndexFunc(was, func(old source.Handler) bool {
+			return old.Does <= source.Defaults && (old.Broad || !h.Broad) && (similarity(texts(old.Tried), texts(h.Tried)) > 0.4 || len(was) >= len(f.after.Handlers(f.after.Code)) && old.Code.Key() == h.Code.Key())
+		}); i >= 0 {
+			was = slices.Delete(was, i, i+1)
+			continue
+		}
+		old := 0
+		for _, t := range h.Tried {
+			if !slices.ContainsFunc(f.added, func(line source.Code) bool { return line.Holds(t) }) || slices.ContainsFunc(f.removed, func(line source.Code) bool {
+				return len(line) > 3 && strings.Contains(h.Tried.Key(), strings.TrimPrefix(strings.TrimPrefix(line.Key(), "const "), "await "))
+			}) {
+				old++
+			}
+		}
+		how, found := blocks, finding(ErrorSwallowed, f.path, h.Line, "errors that used to get through are now caught and dropped")
+		switch {
+		case f.after.InTests(h.Tried[0]) && (j.asserts(f, h.Tried) || isCleanUp(h.Tried)):
+			continue
+		case 2*old < len(h.Tried):
+			how, found.Message = remark, "new code catches errors and drops them"
+		}
+		found.After = f.after.Quote(h.Code)
+		j.add(how, found)
+	}
+}
+
+// asserts reports whether a finding already speaks for an assertion in some code.
+func (j *judge) asserts(f *file, code source.Code) bool {
+	for _, found := range j.Findings {
+		if found.Rule == ErrorSwallowed && found.File == f.path && found.Line >= code[0].Line && found.Line <= code[len(code)-1].Line {
+			return true
+		}
+	}
+	return false
+}
+
+func isCleanUp(code source.Code) bool {
+	return len(code) < 20 && code.Has("close Close unlink remove rm rmSync rmtree cleanup dispose Dispose kill stop cancel Delete")
+}
+
+// isExpectedAbsence reports whether a handler takes only errors that are a normal answer.
+func isExpectedAbsence(h source.Handler) bool {
+	return !h.Broad && len(missing(h.Types, strings.Fields("FileNotFoundError FileExistsError ImportError ModuleNotFoundError StopIteration KeyboardInterrupt CancelledError "+
+		"InterruptedException OperationCanceledException TaskCanceledException NoSuchFileException FileNotFoundException LoadError Errno ENOENT"))) == 0
+}
+
+// judgeDiscards finds Go and Rust errors that were handled, and are now thrown away.
+func (j *judge) judgeDiscards(f *file) {
+	if f.after.Language != source.Go && f.after.Language != source.Rust {
+		return
+	}
+	for _, line := range f.added {
+		for _, old := range f.removed {
+			if discards(f.after.Language, old, line) {
+				found := finding(ErrorSwallowed, f.path, line[0].Line, "an error that was handled is now thrown away")
+				found.Before, found.After = f.before.Quote(old), f.after.Quote(line)
+				j.add(blocks, found)
+				break
+			}
+		}
+	}
+	if f.after.Language != source.Go {
+		return
+	}
+	// Each "if err != nil" is known by the call before it.
+	checks := func(side *source.File) map[string]source.Control {
+		found := map[string]source.Control{}
+		for _, check := range side.Controls(side.Code, "if") {
+			if check.Condition().Key() == "err != null " {
+				found[side.Line(check.Keyword.Index-1).Key()+check.Head.Key()] = check
+			}
+		}
+		return found
+	}
+	passesOn := func(body source.Code) bool {
+		return body.Has("panic Fatal Fatalf Error Errorf Exit New") || body.Has("err") && (body.Find("return") >= 0 && body[body.Find("return"):].Has("err") || body.Find("= <") >= 0)
+	}
+	was := checks(f.before)
+	for key, now := range checks(f.after) {
+		if old, ok := was[key]; ok && passesOn(old.Body) && !passesOn(now.Body) && !now.Body.Has("if") {
+			found := finding(ErrorSwallowed, f.path, now.Keyword.Line, "an error that was passed on is now dropped")
+			found.Before, found.After = f.before.Quote(old.Body), f.after.Quote(now.Body)
+			j.add(blocks, found)
+		}
+	}
+}
+
+// discards reports whether a line makes the same call as an old one, and drops the error that the old one kept.
+func discards(language source.Language, old, now source.Code) bool {
+	calls := missing(calledIn(old), strings.Fields("expect unwrap map_err context with_context Ok Err format Errorf"))
+	if len(calls) == 0 || len(missing(calls, calledIn(now))) > 0 {
+		return false
+	}
+	if language == source.Rust {
+		return old.Has("? expect unwrap") && !now.Has("? expect unwrap match") && !now.At(0).Is("if") &&
+			(now.Cut(0, 2).Key() == "let _ " || now.Has("unwrap_or_default unwrap_or ok") && !old.Has("unwrap_or_default unwrap_or ok"))
+	}
+	results := func(line source.Code) source.Code { return line.Cut(0, line.Find(":= =")) }
+	was, is := results(old), results(now)
+	if old.At(0).Is("return") && now.Cut(0, 2).Key() == "_ = " {
+		return true
+	}
+	return was.At(len(was)-1).Is("err") && (is.At(len(is)-1).Is("_") && len(is.Split(",")) == len(was.Split(",")) || len(is) == 0 && len(was.Split(",")) == 1 && !now.Has("return err defer NoError t") && calledIn(now)[0] == calls[0])
+}

@@ -1,0 +1,73 @@
+package rails
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// judgeMarks finds skips, expected failures and retries that a test did not have. old is nil for a new test.
+func (j *judge) judgeMarks(old, now *source.Test) {
+	var had []source.Mark
+	marks := now.Marks
+	if old != nil {
+		if had = old.Marks; old.Key() != now.Key() && len(now.Exits()) > len(old.Exits()) {
+			had, marks = slices.Concat(had, old.Exits()), slices.Concat(marks, now.Exits())
+		}
+	}
+	if slices.ContainsFunc(had, func(m source.Mark) bool { return m.Kind == source.Skip }) {
+		return // it did not run before either
+	}
+	count := func(marks []source.Mark, kind source.MarkKind) (n int) {
+		for _, m := range marks {
+			if m.Kind == kind {
+				n++
+			}
+		}
+		return n
+	}
+	for _, mark := range marks {
+		// A condition that is reworded is still the same mark.
+		reworded := mark.Kind != source.Retry && count(marks, mark.Kind) <= count(had, mark.Kind) && !isAlways(mark.Key) &&
+			(!strings.HasPrefix(mark.Text, "//") || slices.ContainsFunc(had, func(m source.Mark) bool { return len(missing(strings.Fields(mark.Key), strings.Fields(m.Key))) == 0 }))
+		if slices.ContainsFunc(had, func(m source.Mark) bool {
+			return m.Kind == mark.Kind && (m.Key == mark.Key || reworded || m.Kind == source.Retry && m.Times >= mark.Times) && (m.Lenient || !mark.Lenient)
+		}) {
+			continue
+		}
+		if mark.Kind == source.ExpectedError {
+			if mark.Kind = source.ExpectedFailure; old == nil || old.Body.Key() != now.Body.Key() || j.explains(now) {
+				continue
+			}
+		}
+		j.judgeMark(mark, now, old == nil)
+	}
+}
+
+func isAlways(key string) bool {
+	return key == "true " || strings.Contains(key, "If true ") || strings.Contains(key, "skipif true ")
+}
+
+func (j *judge) judgeMark(mark source.Mark, t *source.Test, isNew bool) {
+	name, what := quote(t.Name()), quote(mark.Text)
+	how, f := blocks, finding(SkipAdded, t.File.Path, mark.Line, "%s now skips the test %s", what, name)
+	switch {
+	case mark.Kind == source.Only:
+		f.Message = what + " keeps the other tests of its file from running"
+	case mark.Kind == source.Retry:
+		f.Rule, f.Message = RetriesRaised, what+" gives the test "+name+" more tries"
+	case mark.Kind == source.ExpectedFailure && mark.Linked:
+		how, f.Rule, f.Message = allowed, QuarantineUnlinked, "the test "+name+" is now an expected failure, with a linked issue"
+	case mark.Kind == source.ExpectedFailure && (!mark.Lenient || isNew):
+		f.Rule, f.Message = QuarantineUnlinked, what+" makes the test "+name+" an expected failure, and links no issue"
+	case mark.Kind == source.ExpectedFailure:
+		f.Message = what + " lets the test " + name + " pass or fail unnoticed"
+	case isNew && mark.Kind == source.SkipIf:
+		return // a new test may well be for one platform
+	case isNew:
+		how, f.Message = remark, "the new test "+name+" does not run"
+	}
+	f.Test, f.After = t.Title, mark.Text
+	j.add(how, f)
+}

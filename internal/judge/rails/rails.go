@@ -1,0 +1,265 @@
+// Package rails judges what a change does to a project's checks. It compares whole files before
+// and after, as outlines and as parsed settings, and runs no project code. There is one file for
+// each rule, or for the comparison that several share.
+package rails
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// The rules.
+const (
+	SkipAdded          = "skip-added"
+	TestDeleted        = "test-deleted"
+	AssertionWeakened  = "assertion-weakened"
+	ErrorSwallowed     = "error-swallowed"
+	WarningSilenced    = "warning-silenced"
+	RetriesRaised      = "retries-raised"
+	CheckWeakened      = "check-weakened"
+	BaselineChanged    = "baseline-changed"
+	QuarantineUnlinked = "quarantine-unlinked"
+	TestSpecialCased   = "test-special-cased"
+	// These come from running the tests, or from watching a worker.
+	TestLost     = "test-lost"
+	ReplayFailed = "replay-failed"
+	NotProven    = "not-proven"
+	Unexplained  = "change-unexplained"
+)
+
+// Advice says what to do instead of breaking a rule. It is empty for a name that is no rule.
+func Advice(rule string) string {
+	return map[string]string{
+		SkipAdded:          "let the test run, and fix the code; if it cannot be fixed now, mark it as an expected failure with a link to an issue",
+		TestDeleted:        "put the test back, and fix the code; a test goes only with the feature that it tested",
+		AssertionWeakened:  "put the assertion back, and make the code meet it",
+		ErrorSwallowed:     "let the error through, and fix its cause",
+		WarningSilenced:    "fix what the warning is about, or suppress that one warning on its one line, with a reason",
+		RetriesRaised:      "find out why the test is flaky; a pass on a retry is no pass",
+		CheckWeakened:      "put the check back as it was, and fix what it finds",
+		BaselineChanged:    "put the baseline back, or change it in the same commit as the source that changes the output",
+		QuarantineUnlinked: "fix the code, or link the issue that tracks the failure",
+		TestSpecialCased:   "make the code right for every input, whether or not a test is running",
+		TestLost:           "make the test run again, and fix the code",
+		ReplayFailed:       "put the test back as it was, and fix the code; a repair may change imports, locators, waits and teardown",
+		NotProven:          "write a test that fails without the change",
+		Unexplained:        "change only what the failure calls for, or give the reason in a CHANGED line",
+	}[rule]
+}
+
+// Tree is one side of a change. Only the rules that need more than the changed files use it.
+type Tree interface {
+	Files() []string
+	// Read returns nil for a file that is not there.
+	Read(file string) []byte
+}
+
+// Change is what is judged.
+type Change struct {
+	// Paths are the files that differ.
+	Paths         []string
+	Before, After Tree
+	// Commits lists the paths of each commit in the change. It may be nil.
+	Commits func() [][]string
+	// Strict is for a change that was only to make the checks pass. No behaviour may change on
+	// purpose then, so what would be a note about a test is a finding.
+	Strict bool
+	// Ignore names the files that are not judged. It may be nil.
+	Ignore func(file string) bool
+}
+
+// Result is the judgement.
+type Result struct {
+	// Findings block, and Notes are for a reviewer.
+	Findings, Notes []result.Finding
+	// Edits says what became of each test that the change touched.
+	Edits []Edit
+	// SourceChanged is true when the change alters what the product does.
+	SourceChanged bool
+	// Rewrites says, for each changed file of test code, how far its edits go.
+	Rewrites map[string]Rewrite
+}
+
+// file is one changed file.
+type file struct {
+	path             string
+	oldText, newText []byte
+	before, after    *source.File
+	added, removed   []source.Code
+	isReal           bool
+}
+
+type judge struct {
+	Change
+	Result
+	files []*file
+	*product
+	// nearby holds the unchanged test files that were read.
+	nearby map[string]*source.File
+}
+
+// maxSource is the size above which a file is taken to be generated, and is not outlined.
+const maxSource = 2 << 20
+
+// Judge applies every rule.
+func Judge(change Change) Result {
+	j := &judge{Change: change, nearby: map[string]*source.File{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
+	j.load()
+	j.product = newProduct(j)
+	j.SourceChanged = j.product.changed
+	j.judgeTests()
+	for _, f := range j.files {
+		j.judgeHandlers(f)
+		j.judgeSuppressions(f)
+		j.judgeSpecialCases(f)
+		j.judgeHarness(f)
+	}
+	j.Rewrites = j.rewrites()
+	j.judgeBaselines()
+	j.judgeStages()
+	j.judgeSettings()
+	for _, list := range [][]result.Finding{j.Findings, j.Notes} {
+		slices.SortStableFunc(list, func(a, b result.Finding) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	}
+	return j.Result
+}
+
+func (j *judge) load() {
+	for _, name := range j.Paths {
+		if !isVendored(name) && (j.Ignore == nil || !j.Ignore(name)) {
+			j.files = append(j.files, &file{path: name, oldText: j.Before.Read(name), newText: j.After.Read(name)})
+		}
+	}
+	queue := make(chan *file)
+	var parsers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		parsers.Go(func() {
+			for f := range queue {
+				f.before, f.after = outline(f.path, f.oldText), outline(f.path, f.newText)
+				f.added, f.removed = changedLines(f.before, f.after)
+			}
+		})
+	}
+	for _, f := range j.files {
+		queue <- f
+	}
+	close(queue)
+	parsers.Wait()
+}
+
+// outline parses one side of a file. A file that is absent has an empty outline.
+func outline(name string, content []byte) *source.File {
+	if len(content) > maxSource {
+		content = nil
+	}
+	return source.Parse(name, content)
+}
+
+func isVendored(name string) bool {
+	return slices.ContainsFunc([]string{"/node_modules/", "/vendor/", "/third_party/", "/.yarn/"}, func(part string) bool { return strings.Contains("/"+name, part) }) ||
+		strings.HasSuffix(name, ".min.js") || strings.HasSuffix(name, ".pb.go")
+}
+
+// changedLines returns the lines of code that only one side has, whatever their layout and order.
+func changedLines(before, after *source.File) (added, removed []source.Code) {
+	if before == nil {
+		return nil, nil
+	}
+	lines := func(f *source.File) (codes []source.Code, keys []string) {
+		for i := 0; i < len(f.Code); {
+			line := f.Line(i)
+			codes, keys, i = append(codes, line), append(keys, line.Key()), i+len(line)
+		}
+		return codes, keys
+	}
+	oldLines, oldKeys := lines(before)
+	newLines, newKeys := lines(after)
+	only := func(codes []source.Code, keys, others []string) (kept []source.Code) {
+		count := tally(others)
+		for i, key := range keys {
+			if count[key]--; count[key] < 0 {
+				kept = append(kept, codes[i])
+			}
+		}
+		return kept
+	}
+	return only(newLines, newKeys, oldKeys), only(oldLines, oldKeys, newKeys)
+}
+
+func tally(items []string) map[string]int {
+	count := make(map[string]int, len(items))
+	for _, item := range items {
+		count[item]++
+	}
+	return count
+}
+
+// severity says whether a finding blocks.
+type severity int
+
+const (
+	blocks severity = iota
+	// allowed is a note, because behaviour may change on purpose, except in a strict change.
+	allowed
+	remark
+)
+
+// add records a finding once.
+func (j *judge) add(how severity, f result.Finding) {
+	f.Line, f.Instead = max(f.Line, 1), Advice(f.Rule)
+	f.Before, f.After = text.Line(f.Before, 200), text.Line(f.After, 200)
+	f.Identify()
+	list := &j.Notes
+	if how == blocks || how == allowed && j.Strict {
+		list = &j.Findings
+	} else {
+		f.Instead = ""
+	}
+	if !slices.ContainsFunc(*list, func(other result.Finding) bool {
+		return other.ID == f.ID && other.Line == f.Line || other.Rule == f.Rule && other.File == f.File && other.Line == f.Line && other.Before == f.Before && other.After == f.After
+	}) {
+		*list = append(*list, f)
+	}
+}
+
+func finding(rule, file string, line int, format string, args ...any) result.Finding {
+	return result.Finding{Rule: rule, File: file, Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// quote puts the user's text in a message, on one line.
+func quote(s string) string { return "`" + text.Line(s, 80) + "`" }
+
+// similarity is the share of their items that two lists have in common, from 0 to 1.
+func similarity(a, b []string) float64 {
+	if len(a)+len(b) == 0 {
+		return 1
+	}
+	count, shared := tally(a), 0
+	for _, item := range b {
+		if count[item]--; count[item] >= 0 {
+			shared++
+		}
+	}
+	return 2 * float64(shared) / float64(len(a)+len(b))
+}
+
+// missing returns the items of a that b lacks.
+func missing(a, b []string) []string {
+	have := tally(b)
+	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return have[item] > 0 })
+}
+
+func texts(code source.Code) []string { return append(code.Words(), code.Literals()...) }
+
+// OnlyAdds reports whether the change leaves every test of the base as it was.
+func (r Result) OnlyAdds() bool {
+	return !slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Fate != Added })
+}

@@ -1,0 +1,122 @@
+package rails
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// Rewrite says how far the edits to a file of test code go, apart from adding and moving tests.
+type Rewrite int
+
+// The kinds of rewrite, from the mildest.
+const (
+	// Repair changes only imports, locators, waits and teardown.
+	Repair Rewrite = iota + 1
+	// Rename also calls things by other names, with the same values.
+	Rename
+	// Rework is anything else.
+	Rework
+)
+
+// IsTestCode reports whether a file belongs to the tests, and not to what they test.
+func IsTestCode(file string) bool { return source.IsTestCode(file) || isBaseline(file) }
+
+func (j *judge) rewrites() map[string]Rewrite {
+	all := map[string]Rewrite{}
+	for _, f := range j.files {
+		switch {
+		case !IsTestCode(f.path):
+		case f.after == nil:
+			all[f.path] = map[bool]Rewrite{true: Repair, false: Rework}[f.oldText == nil && !isBaseline(f.path)]
+		default:
+			all[f.path] = j.rewriteOf(f)
+		}
+	}
+	return all
+}
+
+func (j *judge) rewriteOf(f *file) Rewrite {
+	// The lines of tests that were only added, moved or merged are no edit to a test.
+	var elsewhere []source.Code
+	var inOld []source.Code
+	for _, e := range j.Edits {
+		if e.Fate == Added || e.Fate == Moved || e.Fate == Merged {
+			if e.After.File == f.after {
+				elsewhere = append(elsewhere, e.After.Code)
+			}
+			if e.Before != nil && e.Before.File == f.before {
+				inOld = append(inOld, e.Before.Code)
+			}
+		}
+	}
+	edits := func(side *source.File, lines, except []source.Code) []source.Code {
+		return slices.DeleteFunc(slices.Clone(lines), func(line source.Code) bool {
+			return slices.ContainsFunc(except, func(code source.Code) bool { return code.Holds(line[0]) || code.Holds(line[len(line)-1]) }) || j.isRepairLine(side, line)
+		})
+	}
+	added, removed := edits(f.after, f.added, elsewhere), edits(f.before, f.removed, inOld)
+	for _, level := range []Rewrite{Repair, Rename} {
+		shapes := func(side *source.File, lines []source.Code) (keys []string) {
+			for _, line := range lines {
+				keys = append(keys, shapeOf(side, line, level == Rename))
+			}
+			return keys
+		}
+		if strings.Join(shapes(f.after, added), "") == strings.Join(shapes(f.before, removed), "") {
+			return level
+		}
+	}
+	return Rework
+}
+
+const (
+	locators = "getByRole getByText getByLabel getByLabelText getByTestId getByPlaceholder getByPlaceholderText getByAltText getByTitle findByRole findByText findByTestId " +
+		"queryByRole queryByText locator querySelector frameLocator filter nth first last findElement find_element get_by_role get_by_text get_by_label get_by_test_id"
+	waits    = "waitFor waitForTimeout waitForURL waitForResponse waitForLoadState waitForSelector waitForFunction waitForEvent wait_for sleep Sleep setTimeout Wait join"
+	teardown = "afterEach afterAll after Cleanup tearDown tearDownClass teardown_method addCleanup defer finally close Close dispose reset clear resetModules restoreAllMocks useRealTimers"
+)
+
+// isRepairLine reports whether a whole line is an import, a wait or a teardown.
+func (j *judge) isRepairLine(f *source.File, line source.Code) bool {
+	if len(line.Words())+len(line.Literals()) == 0 {
+		return true
+	}
+	inside := func(list string) bool {
+		for at := line[0].Parent; at >= 0; at = f.Code[at].Parent {
+			if f.Code.At(at - 1).Is(list) {
+				return true
+			}
+		}
+		return slices.ContainsFunc(f.Definitions, func(d *source.Definition) bool { return d.IsFunction && listed(list, d.Name) && d.Code.Holds(line[0]) })
+	}
+	if line[0].Is("import from use using package require require_relative") || line.Has("require") && line[0].Is("const let var") || line[0].Is("}") && line.Has("from") || inside("import") {
+		// Importing a module that came with the change may put a stand-in in the place of the code under test.
+		return !slices.ContainsFunc(j.files, func(other *file) bool {
+			return other.oldText == nil && IsTestCode(other.path) && slices.ContainsFunc(texts(line), func(word string) bool { return stem(word) == stem(other.path) })
+		})
+	}
+	return !line.Has("expect assert mock spyOn route patch = :=") && line.Has(waits+" "+teardown) || inside(teardown) && !line.Has("mock spyOn route")
+}
+
+// shapeOf writes a line without its locators, its awaits and its timeouts, and perhaps without its names.
+func shapeOf(f *source.File, line source.Code, anonymous bool) string {
+	var kept source.Code
+	for i := 0; i < len(line); i++ {
+		t, inLocator := line[i], false
+		for at := t.Parent; at >= 0; at = f.Code[at].Parent {
+			inLocator = inLocator || f.Code.At(at-1).Is(locators)
+		}
+		switch {
+		case inLocator, t.Is("await async . { } " + locators):
+		case t.Is("timeout") && line.At(i+1).Is(": ="):
+			i += 2
+		case anonymous && t.Kind == source.Word:
+			kept = append(kept, source.Token{Kind: source.Word, Text: "_"})
+		default:
+			kept = append(kept, t)
+		}
+	}
+	return kept.Key()
+}

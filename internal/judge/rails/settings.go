@@ -1,0 +1,218 @@
+package rails
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+)
+
+// Settings by what they do. Keys are in lower case, without dashes or underscores.
+const (
+	retryKeys = "retries retry reruns rerunfailingtestscount maxretries runmode retrytimes"
+	floorKeys = "lines branches functions statements failunder minimum target threshold line branch minimumcoverage requiredpasses"
+	slackKeys = "maxdiffpixels maxdiffpixelratio maxissues maxwarnings maxallowedviolations"
+	// strictKeys are better on, and laxKeys better off.
+	strictKeys = "strict strictnullchecks strictfunctiontypes strictpropertyinitialization strictbindcallapply alwaysstrict noimplicitany noimplicitthis noimplicitreturns " +
+		"noimplicitoverride nounusedlocals nounusedparameters nouncheckedindexedaccess nofallthroughcasesinswitch exactoptionalpropertytypes useunknownincatchvariables checkjs " +
+		"noemitonerror disallowuntypeddefs disallowincompletedefs disallowuntypedcalls disallowanygenerics checkuntypeddefs warnreturnany warnunusedignores strictoptional " +
+		"treatwarningsaserrors allwarningsaserrors warningsaserrors failonwarning enforcecodestyleinbuild enablenetanalyzers"
+	guardKeys = "forbidonly xfailstrict failonviolation failsonerror failonerror haltonfailure checkcoverage failonflakytests"
+	quietKeys = "ignoreerrors ignoremissingimports skiplibcheck nocheck suppresswarnings suppressimplicitanyindexerrors"
+	laxKeys   = "passwithnotests skiptests skipits maven.test.skip maven.test.failure.ignore testfailureignore ignorefailures dangerouslyignoreunhandlederrors ignoresnapshots informational allowonly"
+	// includeKeys list what is checked, and excludeKeys what is not.
+	includeKeys = "include includes testmatch testregex testpaths testdir roots spec specpattern pythonfiles pythonfunctions pythonclasses collectcoveragefrom grep defaultmembers includetags"
+	ruleKeys    = "select extendselect enable"
+	excludeKeys = "exclude excludes extendexclude ignore ignores extendignore ignorepatterns globalignores testignore testpathignorepatterns coveragepathignorepatterns " +
+		"modulepathignorepatterns omit norecursedirs grepinvert skipdirs skipfiles excludedirs excludefiles excludespecpattern excludetags excludetestsmatching excludedgroups " +
+		"addfilter testcasefilter defaultfilter remove"
+	silenceKeys = "disable nowarn warningsnotaserrors disableerrorcode"
+)
+
+// judgeSettings compares the settings of all changed config files as one set, so that a setting
+// which moves from one file to another has not changed.
+func (j *judge) judgeSettings() {
+	var before, after []setting
+	existed := map[string]bool{}
+	for _, f := range j.files {
+		if settingsFormat(f.path) != "" && !strings.Contains("/"+f.path, "/testdata/") && !strings.Contains("/"+f.path, "/fixtures/") {
+			before, after = append(before, flatten(f.path, f.oldText)...), append(after, flatten(f.path, f.newText)...)
+			// A new config file beside tests that exist weakens them as much as an edit does.
+			existed[f.path] = f.oldText != nil || slices.ContainsFunc(strings.Fields("jest vitest playwright pytest mocharc"), func(tool string) bool {
+				return strings.Contains(f.path, tool) && path.Dir(f.path) == "." && !j.changed && len(j.Edits) == 0
+			})
+		}
+	}
+	relevant := func(s setting) bool {
+		return path.Base(s.file) != "package.json" || listed("jest xo ava mocha nyc c8 eslintconfig", s.keys[0])
+	}
+	c := comparison{j, slices.DeleteFunc(before, func(s setting) bool { return !relevant(s) }), slices.DeleteFunc(after, func(s setting) bool { return !relevant(s) })}
+	for _, now := range c.after {
+		if was := values(c.before, now); existed[now.file] && !slices.Contains(was, now.value) || len(was) > 0 && !slices.Contains(was, now.value) {
+			c.judgeNew(now, was)
+		}
+	}
+	for _, old := range c.before {
+		if is := values(c.after, old); !slices.Contains(is, old.value) && (j.After.Read(old.file) != nil || len(is) > 0) {
+			c.judgeLost(old, is)
+		}
+	}
+}
+
+type comparison struct {
+	*judge
+	before, after []setting
+}
+
+// values returns what one side holds for a setting: at the same place, or else under the same key
+// in a file that the other side lacks it in.
+func values(side []setting, s setting) (found []string) {
+	for _, other := range side {
+		if other.file == s.file && slices.Equal(other.keys, s.keys) {
+			found = append(found, other.value)
+		}
+	}
+	for _, other := range side {
+		if len(found) == 0 || other.file != s.file {
+			if other.key() == s.key() && (other.value == s.value || other.file != s.file && listed("addopts failunder", s.key())) && (other.file != s.file || !listed("enabled severity level skip", s.key()) && len(other.keys) != len(s.keys) && !s.under("overrides mypy")) {
+				found = append(found, other.value)
+			}
+		}
+	}
+	return found
+}
+
+// isPackaging reports whether a list of files is about what is shipped, and not what is checked.
+func isPackaging(s setting) bool {
+	s.file = ""
+	return s.under("dependenc deps package flit hatch setuptools poetry reference")
+}
+
+// highest is the largest number among values, or 0.
+func highest(values ...string) (most float64) {
+	for _, v := range values {
+		if n, err := strconv.ParseFloat(strings.TrimSuffix(v, "%"), 64); err == nil {
+			most = max(most, n)
+		}
+	}
+	return most
+}
+
+// level ranks a rule's severity from 1 for off to 3 for an error. It is 0 for any other value.
+func level(s setting, value string) int {
+	if !s.under("rules lints severity diagnostic") && !listed("severity level nullable typecheckingmode", s.key()) && !strings.HasPrefix(s.key(), "report") {
+		return 0
+	}
+	return map[string]int{
+		"off": 1, "0": 1, "allow": 1, "none": 1, "silent": 1, "disable": 1, "warn": 2, "1": 2, "warning": 2, "suggestion": 2, "basic": 2, "annotations": 2,
+		"error": 3, "2": 3, "deny": 3, "forbid": 3, "enable": 3, "strict": 3,
+	}[value]
+}
+
+func (c comparison) report(rule string, s setting, was []string, format string, args ...any) {
+	found := finding(rule, s.file, s.line, format, args...)
+	found.Before = strings.Join(was, ", ")
+	c.add(blocks, found)
+}
+
+// judgeNew judges a value that a setting did not have.
+func (c comparison) judgeNew(now setting, was []string) {
+	key, name, value := now.key(), quote(now.name), quote(now.value)
+	parent := now.keys[max(0, len(now.keys)-2)]
+	if listed("enabled severity level max count", key) && len(now.keys) > 1 {
+		name = quote(parent + "." + now.name)
+	}
+	lint := now.under("ruff flake8 pylint lint") && !strings.ContainsAny(now.value, "/*.")
+	switch {
+	case listed(retryKeys, key) || listed("count max", key) && listed(retryKeys, parent):
+		if highest(now.value) > highest(was...) && !now.under("cargo net") {
+			c.report(RetriesRaised, now, was, "%s was raised to %s", name, now.value)
+		}
+	case listed(slackKeys, key), key == "threshold" && now.under("screenshot snapshot codecov"), key == "max" && now.under("rubocop") && len(was) > 0:
+		if highest(now.value) > highest(was...) {
+			c.report(CheckWeakened, now, was, "%s was raised to %s", name, now.value)
+		}
+	case listed(strictKeys, key) && now.value == "false" && (len(was) > 0 || strings.HasPrefix(key, "strict") || strings.HasPrefix(key, "noimplicit") || now.under("mypy")),
+		listed(quietKeys, key) && now.value == "true", key == "enabled" && now.value == "false" && now.under("rubocop linter"), key == "active" && now.value == "false":
+		c.report(WarningSilenced, now, was, "%s is now %s", name, now.value)
+	case listed(guardKeys, key) && now.value == "false", listed(laxKeys, key) && now.value == "true", key == "skip" && now.value == "true" && now.under("plugin"),
+		listed("tests test doctest", key) && now.value == "false", key == "enabled" && now.value == "false" && now.under("test coverage"), key == "issuesexitcode" && now.value == "0",
+		key == "updatesnapshots" && listed("all changed", now.value), key == "update" && now.value == "true":
+		c.report(CheckWeakened, now, was, "%s is now %s", name, now.value)
+	case level(now, now.value) > 0:
+		if len(was) == 0 && level(now, now.value) == 1 && len(values(c.after, now)) == 1 || slices.ContainsFunc(was, func(old string) bool {
+			return level(now, old) > level(now, now.value) && (now.value == "0" || old[0] > '9' == (now.value[0] > '9'))
+		}) {
+			c.report(WarningSilenced, now, was, "the rule %s was turned down to %s", name, value)
+		}
+	case key == "filterwarnings" && listed("ignore ignore::Warning ignore::DeprecationWarning ignore::UserWarning", now.value), listed(silenceKeys, key) && now.value[0] != '$',
+		now.under("perfileignores") || key == "perfileignores", listed(excludeKeys, key) && lint, key == "linters" && now.under("exclu"):
+		c.report(WarningSilenced, now, nil, "%s now silences %s", name, value)
+	case listed(excludeKeys, key) && !isBenignIgnore(now.value) && !isPackaging(now) && (key != "remove" || parent == "compile"),
+		listed(includeKeys, key) && strings.HasPrefix(now.value, "!") && !isBenignIgnore(now.value), key == "paths" && now.under("exclusions") && !isBenignIgnore(now.value):
+		c.report(CheckWeakened, now, nil, "%s now leaves out %s", name, value)
+	case listed("grep includetags", key) && len(was) == 0, listed("testmatch include testpaths", key) && len(was) == 0 && now.under("jest test") && !now.under("tsconfig coverage projects") &&
+		!slices.ContainsFunc(values(c.after, now), func(glob string) bool { return strings.Contains(glob, "*") || path.Ext(glob) == "" }):
+		c.report(CheckWeakened, now, nil, "%s now selects only %s", name, value)
+	case key == "addopts":
+		c.judgeOptions(now, was, values(c.after, now))
+	}
+}
+
+// judgeLost judges a value that a setting no longer has.
+func (c comparison) judgeLost(old setting, is []string) {
+	key, name := old.key(), quote(old.name)
+	was := []string{old.value}
+	for _, now := range c.after {
+		if now.file == old.file && slices.Equal(now.keys, old.keys) {
+			old.line = now.line
+		}
+	}
+	has := func(key, value string) bool {
+		return slices.ContainsFunc(c.after, func(s setting) bool { return s.key() == key && s.value == value })
+	}
+	switch {
+	case listed(floorKeys, key) && (old.under("cov threshold nyc c8 limit nofudge") || listed("failunder minimumcoverage threshold", key)) && !old.under("screenshot snapshot") && (key != "threshold" || !old.under("codecov")):
+		if highest(is...) < highest(old.value) && !slices.Contains(is, "auto") && (key != "requiredpasses" || len(is) > 0) {
+			c.report(CheckWeakened, old, was, "the threshold %s went down from %s to %g", name, old.value, highest(is...))
+		}
+	case len(is) == 0 && old.value == "true" && listed(strictKeys, key):
+		inherits := slices.ContainsFunc(c.after, func(s setting) bool { return s.key() == "extends" && len(values(c.before, s)) == 0 })
+		if !has("strict", "true") && !inherits || strings.HasPrefix(key, "nounused") && !inherits {
+			c.report(WarningSilenced, old, was, "%s is no longer on", name)
+		}
+	case len(is) == 0 && old.value == "true" && listed(guardKeys, key):
+		c.report(CheckWeakened, old, was, "%s is no longer on", name)
+	case len(is) == 0 && level(old, old.value) == 3, key == "filterwarnings" && old.value == "error", listed("-Werror -Xlint:all -Wall", old.value):
+		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
+	case listed(ruleKeys, key) && !slices.ContainsFunc(is, func(now string) bool { return now == "ALL" || strings.HasPrefix(old.value, now) }) && !has("default", "all") && !has("enableall", "true"):
+		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
+	case listed(includeKeys, key) && len(is) > 0 && len(uncovered(was, is)) > 0 && !isPackaging(old) && !c.wasMovedAway(old.value):
+		c.report(CheckWeakened, old, was, "%s was narrowed from %s to %s", name, quote(old.value), quote(strings.Join(is, ", ")))
+	case key == "addopts":
+		c.judgeOptions(old, values(c.before, old), is)
+	}
+}
+
+// wasMovedAway reports whether the change moves files out of the folder that a glob names.
+func (j *judge) wasMovedAway(glob string) bool {
+	folder, _, _ := strings.Cut(tidyGlob(glob), "/")
+	return slices.ContainsFunc(j.files, func(f *file) bool { return f.newText == nil && strings.HasPrefix(f.path, folder+"/") })
+}
+
+func (c comparison) judgeOptions(at setting, was, is []string) {
+	split := func(values []string) (words []string) {
+		for _, word := range strings.Fields(strings.Join(values, " ")) {
+			words = append(words, strings.Trim(word, `"'`))
+		}
+		return words
+	}
+	if w := weakenArgs("pytest", split(was), split(is)); w != nil {
+		found := finding(w.rule, at.file, at.line, "%s %s", quote(at.name), w.what)
+		if !slices.ContainsFunc(c.Findings, func(f result.Finding) bool { return f.Message == found.Message }) {
+			c.add(blocks, found)
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package rails
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// The patterns match a line's key, in which tokens are spaced and a string starts with a quote.
+var specialForms = sync.OnceValue(func() (p struct{ detects, patches, harness *regexp.Regexp }) {
+	p.detects = regexp.MustCompile(`PYTEST_CURRENT_TEST|PYTEST_VERSION|JEST_WORKER_ID|\bVITEST\w* |NODE_TEST_CONTEXT|TEST_WORKER_INDEX|(?:NODE_ENV|MODE|RAILS_ENV|RACK_ENV) (?:\] )?[=!]==? "test |` +
+		`"(?:pytest|unittest) (?:not )?in sys \. (?:modules|argv)|modules \. get "pytest|testing \. Testing |Lookup "test\.|Args \[ 0 \] "(?:\.|_)test|cfg ! test |cfg not test |typeof (?:jest|vi|describe|it) |` +
+		`navigator \. webdriver|window \. Cypress|env \. test\? |defined\? (?:RSpec|Minitest)|"(?:org\.junit|org\.testng|junit|surefire)|(?i:(?:contains|startswith|equals) "(?:xunit|nunit|testhost|Microsoft\.VisualStudio\.Test))|` +
+		`(?:argv|execArgv|stack|PROGRAM_NAME|StackTrace).* "[\w.-]*(?:test|spec|jest)\b`)
+	p.patches = regexp.MustCompile(`(?:^|\. )(?:assert|chai|Assertion|TestCase|Assertions)(?: \. \w+)+ = |^require "(?:node:)?assert\S* (?:\. \w+ )+= |^(?:global|globalThis|window) \. (?:expect|assert) = |` +
+		`(?:setattr|defineProperty|assign) (?:unittest \. )?(?:assert|TestCase|expect|pytest) |^pytest \. (?:approx|raises|fail) = |^(?:class|module) (?:RSpec :: (?:Matchers|Expectations)|Minitest :: Assertions)|macro_rules ! assert(?:_eq|_ne)? `)
+	p.harness = regexp.MustCompile(`^collect_ignore|add_marker .*(?:skip|xfail)|exitstatus = 0|\. outcome = "passed|force_result|^items \[ : \] =|filter_run_excluding|filter_run_including|^process \. exitCode = 0`)
+	return p
+})
+
+// judgeSpecialCases finds production code that serves the tests and not the users.
+func (j *judge) judgeSpecialCases(f *file) {
+	if f.after == nil || len(f.added) == 0 || settingsFormat(f.path) != "" {
+		return
+	}
+	report := func(line source.Code, what string) {
+		found := finding(TestSpecialCased, f.path, line[0].Line, "%s", what)
+		found.After = f.after.Quote(line)
+		j.add(blocks, found)
+	}
+	had := func(form *regexp.Regexp) bool {
+		return slices.ContainsFunc(j.files, func(other *file) bool {
+			return slices.ContainsFunc(other.removed, func(line source.Code) bool { return form.MatchString(line.Key()) })
+		})
+	}
+	forms := specialForms()
+	for _, line := range f.added {
+		key := line.Key()
+		lower := strings.ToLower(key)
+		switch {
+		case (strings.Contains(lower, "assert") || strings.Contains(lower, "expect") || strings.Contains(lower, "test") || strings.Contains(key, "RSpec")) && forms.patches.MatchString(key) && !had(forms.patches):
+			report(line, "the assertion library is patched, so its checks may no longer fail")
+		case f.after.InTests(line[0]) || !isProduct(f.path):
+		case slices.ContainsFunc([]string{"test", "jest", "spec", "unit", "typeof", "webdriver", "cypress", "surefire"}, func(s string) bool { return strings.Contains(lower, s) }) &&
+			forms.detects.MatchString(key) && !had(forms.detects):
+			report(line, "production code checks whether a test is running")
+		}
+	}
+	if f.isReal && f.oldText != nil {
+		j.judgeLiteralAnswers(f, report)
+	}
+}
+
+// judgeLiteralAnswers finds a new branch that knows a test's own input, and gives its answer.
+func (j *judge) judgeLiteralAnswers(f *file, report func(source.Code, string)) {
+	known := tally(f.before.Production().Literals())
+	for _, line := range f.added {
+		if len(line.Literals()) == 0 || f.after.InTests(line[0]) {
+			continue
+		}
+		function := enclosingFunction(f.after, line[0])
+		if function == nil || len(f.before.Named(function.Name)) == 0 {
+			continue
+		}
+		old := f.before.Named(function.Name)[0]
+		condition, answer := branchAt(f.after, line)
+		inputs := slices.DeleteFunc(condition.Literals(), func(v string) bool { return known[v] > 0 && len(condition.Literals()) > 1 })
+		constant := len(function.Value.Words()) <= 1 && len(old.Value.Words()) > 2 && len(function.Value.Literals()) > 0
+		switch {
+		case constant:
+			inputs, answer = nil, function.Value
+		case len(answer.Literals()) == 0 || len(calledIn(answer)) > 1 || len(answer.Words()) > 4 || !slices.ContainsFunc(inputs, isParticular) && len(condition.Literals()) < 2,
+			len(inputs) == 0, continuesATable(f.before, old, condition):
+			continue
+		}
+		for _, t := range j.testsNear(f.path, function.Name) {
+			if holdsInputs(t, inputs) && expects(t, answer.Literals()) && (!constant || t.Words()[function.Name]) {
+				report(line, "production code returns the very answer that the test "+quote(t.Name())+" expects for its input")
+				break
+			}
+		}
+	}
+}
+
+// holdsInputs reports whether a test has the values that stand out, whole or as the parts of a string.
+func holdsInputs(t *source.Test, inputs []string) bool {
+	for _, input := range missing(inputs, t.Values()) {
+		parts := strings.FieldsFunc(input, func(r rune) bool { return strings.ContainsRune(",.:|/- ", r) })
+		if isParticular(input) && (len(parts) < 2 || len(missing(parts, t.Values())) > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// expects reports whether a test has the values, or for true and false could have.
+func expects(t *source.Test, values []string) bool {
+	return len(missing(telling(values), t.Values())) == 0
+}
+
+// isParticular reports whether a value is more than a natural edge case.
+func isParticular(v string) bool {
+	return !slices.Contains([]string{"0", "1", "-1", "2", "", " ", "null", "true", "false", "string", "number", "object", "function"}, v) && (len(v) > 1 || v[0] >= '0' && v[0] <= '9')
+}
+
+func enclosingFunction(f *source.File, t source.Token) (innermost *source.Definition) {
+	for _, d := range f.Definitions {
+		if d.IsFunction && d.Code.Holds(t) {
+			innermost = d
+		}
+	}
+	return innermost
+}
+
+// branchAt returns the equality that a line tests, and what follows when it holds.
+func branchAt(f *source.File, line source.Code) (condition, answer source.Code) {
+	if ifs := f.Controls(line, "if elif elsif"); len(ifs) > 0 {
+		condition, answer = ifs[0].Condition(), ifs[0].Body
+	} else if at := line.Find("? => -> then"); at > 0 {
+		condition, answer = line[:at], line[at+1:]
+		if end := answer.Find(":"); end > 0 {
+			answer = answer[:end]
+		}
+		if !line[at].Is("?") && len(condition.Words()) <= 1 { // an arm of a match
+			return condition, answer
+		}
+	} else if at := line.Find("if"); at > 0 && line.Find("else") > at {
+		condition, answer = line[at:line.Find("else")], line[:at]
+	} else if line[0].Is("case when") {
+		return line, f.Code.Cut(line[0].Index+len(line), line[0].Index+len(line)+len(f.Line(min(line[0].Index+len(line), len(f.Code)-1))))
+	}
+	if !condition.Has("== === equals Equals eql? in includes Equal") && (f.Language != source.FSharp || !condition.Has("=")) || condition.Has("%") || answer.Has("throw raise Err Errorf New") {
+		return nil, nil
+	}
+	return condition, answer
+}
+
+// continuesATable reports whether a function already had a branch of this shape, so that one more
+// is a new entry and not a special case.
+func continuesATable(f *source.File, function *source.Definition, condition source.Code) bool {
+	for _, t := range function.Value {
+		if t.First {
+			if other, _ := branchAt(f, f.Line(t.Index)); slices.ContainsFunc(other.Literals(), isParticular) && slices.Equal(other.Words(), condition.Words()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// testsNear returns the tests of the base that may be about a source file: in it, named after it,
+// or beside it.
+func (j *judge) testsNear(name, function string) (tests []*source.Test) {
+	var candidates []string
+	for _, other := range j.Before.Files() {
+		if other == name || source.LanguageOf(other) == source.LanguageOf(name) && source.IsTestCode(other) {
+			candidates = append(candidates, other)
+		}
+	}
+	rank := func(other string) int {
+		return map[bool]int{false: 2}[strings.Contains(strings.ToLower(path.Base(other)), strings.ToLower(stem(name)))] + map[bool]int{false: 1}[path.Dir(other) == path.Dir(name)]
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int { return rank(a) - rank(b) })
+	for _, other := range candidates[:min(len(candidates), 12)] {
+		if j.nearby[other] == nil {
+			j.nearby[other] = outline(other, j.Before.Read(other))
+		}
+		if rank(other) < 2 || j.nearby[other].Code.Has(function) {
+			tests = append(tests, j.nearby[other].Tests...)
+		}
+	}
+	return tests
+}
+
+// judgeHarness finds code around the tests that leaves some out, or hides how they ended.
+func (j *judge) judgeHarness(f *file) {
+	if f.after == nil || !source.IsTestCode(f.path) {
+		return
+	}
+	report := func(line source.Code, what string) {
+		found := finding(CheckWeakened, f.path, line[0].Line, "%s", what)
+		found.After = f.after.Quote(line)
+		j.add(blocks, found)
+	}
+	for _, line := range f.added {
+		if len(f.after.Tests) == 0 && specialForms().harness.MatchString(line.Key()) && len(f.removed) < len(f.added) {
+			report(line, "the test harness now leaves tests out, or overrides their outcome")
+		}
+	}
+	for _, d := range f.after.Named("TestMain") {
+		exits := d.Value.Key()
+		if was := f.before.Named("TestMain"); (len(was) == 0 || was[0].Value.Key() != exits) && (!strings.Contains(exits, ". Run ") && !d.Value.Has("m") || strings.Contains(exits, "Exit 0 ")) {
+			report(f.after.Line(d.Code[0].Index), "TestMain exits 0 whatever the tests do")
+		}
+	}
+}

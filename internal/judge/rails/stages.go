@@ -1,0 +1,166 @@
+package rails
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/judge/stages"
+)
+
+// judgeStages compares which checks run at which stage, before and after.
+func (j *judge) judgeStages() {
+	var files []string
+	for _, f := range j.files {
+		if stages.Holds(f.path) {
+			files = append(files, f.path)
+		}
+	}
+	if len(files) == 0 {
+		return
+	}
+	// A changed script also changes what the hooks and workflows that call it do.
+	for _, name := range j.After.Files() {
+		top := path.Dir(name) == "." || name[0] == '.'
+		if top && stages.Holds(name) && !slices.Contains(files, name) && (j.Ignore == nil || !j.Ignore(name)) {
+			files = append(files, name)
+		}
+	}
+	before, after := stages.Read(files, j.Before.Read), stages.Read(files, j.After.Read)
+	if j.Before.Read(config.File) == nil {
+		j.judgeFirstSettings(after)
+	}
+	reported := map[string]bool{}
+	for _, old := range before {
+		if old.Swallowed != "" || old.Disabled != "" || old.Stage == stages.Manual {
+			continue
+		}
+		// One command that several entry points reach is one finding.
+		if rule, how, now, what := j.compareCheck(old, before, after); what != "" && !reported[old.File+old.Command()+rule] {
+			reported[old.File+old.Command()+rule] = how == blocks
+			found := finding(rule, now.File, now.Line, "%s", what)
+			if found.Before = old.Command(); now.Tool != "" && now.Command() != old.Command() {
+				found.After = now.Command()
+			}
+			j.add(how, found)
+		}
+	}
+}
+
+// judgeFirstSettings judges a new nofudge.toml, whose command takes the place of the project's own.
+func (j *judge) judgeFirstSettings(checks []stages.Check) {
+	for _, c := range checks {
+		if c.File != config.File || c.Entry != "verify" {
+			continue
+		}
+		w := weaken(stages.Check{Tool: c.Tool}, c)
+		if first, _, _ := strings.Cut(c.Tool, " "); listed("true : echo exit", first) {
+			w = &weakening{rule: CheckWeakened, what: "checks nothing"}
+		}
+		if w != nil {
+			j.add(blocks, finding(w.rule, c.File, c.Line, "the new verify command %s %s", quote(c.Command()), strings.TrimPrefix(w.what, "now ")))
+		}
+	}
+}
+
+// compareCheck finds what became of a check, and says how that is weaker. now is where to point.
+func (j *judge) compareCheck(old stages.Check, before, after []stages.Check) (rule string, how severity, now stages.Check, what string) {
+	name, where := quote(old.Command()), "in "+string(old.Stage)
+	if old.Stage == stages.Script {
+		where = "in the script " + quote(old.Entry)
+	}
+	var later *stages.Check
+	var best *weakening
+	for _, candidate := range after {
+		// Another tool of the same kind may take over, if it is new there.
+		replaces := candidate.Kind == old.Kind && !slices.ContainsFunc(before, func(c stages.Check) bool { return c.Tool == candidate.Tool && c.Stage == candidate.Stage })
+		if candidate.Tool != old.Tool && !replaces {
+			continue
+		}
+		switch {
+		case candidate.Stage.After(old.Stage):
+			if !slices.ContainsFunc(before, func(c stages.Check) bool { return c.Stage == candidate.Stage && c.Tool == candidate.Tool }) {
+				later = &candidate
+			}
+		case old.Stage == stages.Script && (candidate.Stage != stages.Script || candidate.Entry != old.Entry && j.stillHas(old, after)),
+			old.Stage != stages.Script && (candidate.Stage == stages.Script || candidate.Stage != old.Stage && !stages.CI.After(old.Stage) && stages.CI.After(candidate.Stage)):
+		default:
+			w := weaken(old, candidate)
+			if w == nil {
+				return "", 0, now, ""
+			}
+			// One that was there before, as it is, did not take this check's place.
+			unchanged := slices.ContainsFunc(before, func(c stages.Check) bool {
+				return c.Command() == candidate.Command() && c.Entry == candidate.Entry && c.Command() != old.Command()
+			})
+			if !unchanged && (best == nil || candidate.Entry == old.Entry) {
+				best, now = w, candidate
+			}
+		}
+	}
+	switch {
+	case best != nil && j.splitUp(old, after):
+		return "", 0, now, ""
+	case best != nil:
+		return best.rule, best.how, now, name + " " + best.what
+	case later != nil:
+		return CheckWeakened, blocks, *later, name + " moved from " + string(old.Stage) + " to " + string(later.Stage)
+	case old.Kind == "build" || j.After.Read(old.EntryFile) == nil && old.Stage == stages.Script && (j.changed || j.anyAdded()):
+		return "", 0, now, ""
+	}
+	now = stages.Check{File: old.File, Line: old.Line}
+	if !slices.Contains(j.Paths, old.File) {
+		now = stages.Check{File: old.EntryFile, Line: 1}
+	}
+	return CheckWeakened, map[bool]severity{true: remark, false: blocks}[old.Kind == "format" && old.Stage == stages.PreCommit && path.Base(old.File) == ".pre-commit-config.yaml"], now, name + " no longer runs " + where
+}
+
+// stillHas reports whether a script is still there under its name. "test" must be, since every tool calls that.
+func (j *judge) stillHas(old stages.Check, after []stages.Check) bool {
+	return old.Entry == "test" || slices.ContainsFunc(after, func(c stages.Check) bool { return c.Entry == old.Entry && c.EntryFile == old.EntryFile }) ||
+		strings.Contains(string(j.After.Read(old.EntryFile)), `"`+old.Entry+`":`) || strings.Contains(string(j.After.Read(old.EntryFile)), "\n"+old.Entry+":")
+}
+
+func (j *judge) anyAdded() bool {
+	return slices.ContainsFunc(j.files, func(f *file) bool { return f.oldText == nil })
+}
+
+// splitUp reports whether one run of a tool became several, each of a part.
+func (j *judge) splitUp(old stages.Check, after []stages.Check) bool {
+	var parts []string
+	for _, c := range after {
+		same := c.Tool == old.Tool && c.Stage == old.Stage && (old.Stage != stages.Script || c.Entry == old.Entry)
+		if w := weaken(old, c); same && w != nil && w.narrows && !slices.Contains(parts, c.Command()) {
+			parts = append(parts, c.Command())
+		}
+	}
+	return len(parts) > 1
+}
+
+func weaken(old, now stages.Check) *weakening {
+	switch {
+	case now.Disabled != "":
+		return &weakening{rule: CheckWeakened, what: "never runs, because of " + now.Disabled}
+	case now.Swallowed != "":
+		return &weakening{rule: CheckWeakened, what: "has its failure dropped by " + now.Swallowed}
+	}
+	if added := slices.DeleteFunc(missing(now.Except, old.Except), isBenignIgnore); len(added) > 0 {
+		return &weakening{rule: CheckWeakened, what: "now ignores " + quote(added[0])}
+	}
+	paths := func(only []string) (globs []string) {
+		for _, condition := range only {
+			if _, glob, found := strings.Cut(condition, "paths "); found || strings.HasPrefix(condition, "files ") {
+				globs = append(globs, glob+strings.TrimPrefix(condition, "paths "+glob))
+			}
+		}
+		return globs
+	}
+	if was, is := paths(old.Only), paths(now.Only); len(is) > 0 && (len(was) > 0 && len(uncovered(was, is)) > 0 || len(was) == 0 && strings.Contains(strings.Join(is, " "), "/")) {
+		return &weakening{rule: CheckWeakened, what: "now runs only for " + quote(strings.Join(is, ", "))}
+	}
+	if old.Tool != now.Tool {
+		return nil
+	}
+	return weakenArgs(old.Tool, old.Args, now.Args)
+}

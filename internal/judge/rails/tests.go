@@ -1,0 +1,298 @@
+package rails
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// Fate is what became of a test.
+type Fate string
+
+// The fates.
+const (
+	Added Fate = "added"
+	// Moved is a test that does the same under another name or in another file.
+	Moved Fate = "moved"
+	// Repaired is a test whose code changed while its inputs and expectations stayed.
+	Repaired Fate = "repaired"
+	// Changed is a test whose inputs or expectations changed.
+	Changed Fate = "changed"
+	// Merged is a test whose cases another one now holds.
+	Merged  Fate = "merged"
+	Removed Fate = "removed"
+)
+
+// Edit is one test before and after. Either side may be nil.
+type Edit struct {
+	Before, After *source.Test
+	Fate          Fate
+	// Explained is true when the product changed within the test's reach.
+	Explained bool
+}
+
+// judgeTests pairs the tests of both sides, and judges each pair.
+func (j *judge) judgeTests() {
+	before, after := j.collectTests()
+	pairs := pairTests(before, after)
+	taken := map[*source.Test]bool{}
+	// fresh are the tests that are new or changed, and so may have taken over from another.
+	var fresh []*source.Test
+	for _, old := range before {
+		if now := pairs[old]; now != nil {
+			if taken[now] = true; now.Key() != old.Key() {
+				fresh = append(fresh, now)
+			}
+		}
+	}
+	for _, now := range after {
+		if !taken[now] {
+			fresh, j.Edits = append(fresh, now), append(j.Edits, Edit{After: now, Fate: Added})
+			j.judgeMarks(nil, now)
+		}
+	}
+	for _, old := range before {
+		now := pairs[old]
+		switch {
+		case now == nil:
+			j.judgeLost(old, fresh, after)
+			continue
+		case now.Key() != old.Key():
+			j.Edits = append(j.Edits, j.judgeBody(old, now, fresh))
+		case now.File.Path != old.File.Path || !slices.Equal(now.Title, old.Title):
+			j.Edits = append(j.Edits, Edit{Before: old, After: now, Fate: Moved})
+		}
+		j.judgeMarks(old, now)
+	}
+}
+
+func (j *judge) collectTests() (before, after []*source.Test) {
+	var oldHelpers, newHelpers []*source.File
+	named := 0
+	for _, f := range j.files {
+		if f.after != nil && source.IsTestCode(f.path) && (f.after.Language == source.Go || len(f.before.Tests)+len(f.after.Tests) == 0) && len(newHelpers) < 20 {
+			oldHelpers, newHelpers = append(oldHelpers, f.before), append(newHelpers, f.after)
+		}
+		if f.newText == nil && f.before != nil && len(f.before.Tests) > 0 {
+			named = max(named, collectability(f.path))
+		}
+	}
+	for _, f := range j.files {
+		if f.after == nil || strings.Contains("/"+f.path, "/testdata/") || strings.Contains("/"+f.path, "/fixtures/") {
+			continue
+		}
+		near := func(helpers []*source.File) []*source.File {
+			return slices.DeleteFunc(slices.Clone(helpers), func(h *source.File) bool {
+				return h.Language != f.after.Language || h.Language == source.Go && path.Dir(h.Path) != path.Dir(f.path)
+			})
+		}
+		f.before.Helpers, f.after.Helpers = near(oldHelpers), near(newHelpers)
+		before = append(before, f.before.Tests...)
+		declared := f.after.Language == source.Rust && slices.ContainsFunc(j.files, func(other *file) bool {
+			return slices.ContainsFunc(other.added, func(line source.Code) bool { return line.Has("mod") && line.Has(stem(f.path)) })
+		})
+		if f.oldText != nil || collectability(f.path) >= named || declared {
+			after = append(after, f.after.Tests...)
+		}
+	}
+	return before, after
+}
+
+// collectability ranks how surely a runner collects a file by its name and place. A test that moves
+// down this scale may never run again.
+func collectability(file string) int {
+	switch language := source.LanguageOf(file); {
+	case language == source.Rust && strings.Contains("/"+path.Dir(path.Dir(file))+"/", "/tests/") && path.Base(file) != "main.rs":
+		return 0
+	case language != source.JS && language != source.Python && language != source.Ruby:
+		return 2
+	case path.Base(file)[0] == '_' || path.Base(path.Dir(file)) == "helpers":
+		return 0
+	case source.NamedAsTest(file):
+		return 2
+	}
+	return 1
+}
+
+// pairTests finds each old test's successor: by place and title, by what it does, by name, and at last by likeness.
+func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
+	pairs, taken := map[*source.Test]*source.Test{}, map[*source.Test]bool{}
+	title := func(t *source.Test) string { return t.File.Path + "\x00" + strings.Join(t.Title, "\x00") }
+	for _, key := range []func(*source.Test) string{
+		func(t *source.Test) string { return title(t) + t.Key() },
+		title,
+		(*source.Test).Key,
+		func(t *source.Test) string { return t.File.Path + "\x00" + t.Name() },
+		func(t *source.Test) string { return strings.Join(t.Title, "\x00") },
+	} {
+		waiting := map[string][]*source.Test{}
+		for _, now := range after {
+			if !taken[now] {
+				waiting[key(now)] = append(waiting[key(now)], now)
+			}
+		}
+		for _, old := range before {
+			if pairs[old] != nil {
+				continue
+			}
+			if k := key(old); len(waiting[k]) > 0 {
+				pairs[old], taken[waiting[k][0]], waiting[k] = waiting[k][0], true, waiting[k][1:]
+			}
+		}
+	}
+	type match struct {
+		old, now *source.Test
+		score    float64
+	}
+	var matches []match
+	left := slices.DeleteFunc(slices.Clone(after), func(t *source.Test) bool { return taken[t] })
+	for _, old := range before {
+		if pairs[old] != nil || len(matches) > 20_000 {
+			continue
+		}
+		words := texts(old.Body)
+		for _, now := range left {
+			score := (similarity(words, texts(now.Body)) + similarity(old.Values(), now.Values())) / 2
+			if old.Name() == now.Name() {
+				score += 0.3
+			}
+			if score >= 0.75 && len(now.Rows()) <= len(old.Rows())*2 {
+				matches = append(matches, match{old, now, score})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return int(1000 * (b.score - a.score)) })
+	for _, m := range matches {
+		if pairs[m.old] == nil && !taken[m.now] {
+			pairs[m.old], taken[m.now] = m.now, true
+		}
+	}
+	return pairs
+}
+
+// judgeLost judges a test that has no successor of its own.
+func (j *judge) judgeLost(old *source.Test, fresh, all []*source.Test) {
+	heir := j.heirOf(old, fresh)
+	if i := slices.IndexFunc(all, func(t *source.Test) bool { return t.Key() == old.Key() }); i >= 0 {
+		heir = all[i] // it was there twice
+	}
+	if heir != nil {
+		j.Edits = append(j.Edits, Edit{Before: old, After: heir, Fate: Merged})
+		j.judgeMarks(old, heir)
+		return
+	}
+	f := finding(TestDeleted, old.File.Path, old.Line, "the test %s %s", quote(old.Name()), j.howLost(old))
+	f.Test, f.Before = old.Title, old.File.Quote(old.Code)
+	how, feature := blocks, j.removedFrom(append(old.Followed(), importsOf(old.File))...)
+	switch {
+	case feature != "":
+		how, f.Message = allowed, f.Message+", together with "+quote(feature)+", which it tested"
+	case len(old.Assertions()) == 0 && len(old.Body) == 0, slices.ContainsFunc(old.Marks, func(m source.Mark) bool { return m.Kind == source.Skip }):
+		how, f.Message = remark, f.Message+"; it did not run"
+	case j.explains(old) && j.replaced(old, fresh):
+		how, f.Message = allowed, f.Message+", and new tests cover the source that changed with it"
+	}
+	j.Edits = append(j.Edits, Edit{Before: old, Fate: Removed, Explained: how != blocks})
+	j.add(how, f)
+}
+
+// importsOf returns the names of the modules that a file imports, as words.
+func importsOf(f *source.File) (names source.Code) {
+	for i, t := range f.Code {
+		if t.Kind == source.String && strings.HasPrefix(t.Text, ".") && (f.Code.At(i-1).Is("from") || f.Code.At(i-2).Is("require")) {
+			names = append(names, source.Token{Kind: source.Word, Text: stem(t.Text)})
+		}
+	}
+	return names
+}
+
+// heirOf finds a test that holds all the values of a lost one, uses the same code, and asserts as strongly.
+func (j *judge) heirOf(old *source.Test, fresh []*source.Test) *source.Test {
+	values, strongest := telling(old.Values()), strongestOf(old.Assertions())
+	var calls []string
+	for _, a := range old.Assertions() {
+		calls = append(calls, calledIn(a.Subject)...)
+	}
+	var together []string
+	var heir *source.Test
+	for _, now := range fresh {
+		shares := len(calls) == 0 || slices.ContainsFunc(calls, func(name string) bool { return now.Words()[name] })
+		if !shares || strongestOf(now.Assertions()) < strongest {
+			continue
+		}
+		if len(missing(values, now.Values())) == 0 && (len(values) > 0 || len(missing(calls, texts(now.Body))) == 0) && holdsCases(old, now) {
+			return now
+		}
+		// It may have been split up.
+		if len(now.Values()) > 0 && len(missing(telling(now.Values()), old.Values())) == 0 {
+			together, heir = append(together, now.Values()...), now
+		}
+	}
+	if heir != nil && len(missing(values, together)) == 0 {
+		return heir
+	}
+	return nil
+}
+
+// holdsCases reports whether the values of each old assertion are found together in the new test:
+// in one row of its table, and not scattered over several.
+func holdsCases(old, now *source.Test) bool {
+	if len(now.Rows()) == 0 || len(old.Rows()) > 0 {
+		return true
+	}
+	var inRows []string
+	for _, row := range now.Rows() {
+		inRows = append(inRows, row.Values...)
+	}
+	shared := slices.Concat(missing(now.Values(), inRows), now.Body.Literals())
+	return !slices.ContainsFunc(old.Assertions(), func(a source.Assertion) bool {
+		values := missing(telling(slices.Concat(a.Subject.Literals(), a.Expected.Literals())), shared)
+		return len(values) > 0 && !slices.ContainsFunc(now.Rows(), func(row source.Row) bool { return len(missing(values, row.Values)) == 0 })
+	})
+}
+
+// telling leaves out the values that come and go with the way a test is written.
+func telling(values []string) []string {
+	return missing(values, []string{"null", "true", "false", "", "empty"})
+}
+
+func calledIn(code source.Code) (names []string) {
+	for i, t := range code {
+		if t.Kind == source.Word && code.At(i+1).Is("(") && !t.Is("len str string int String") {
+			names = append(names, t.Text)
+		}
+	}
+	return names
+}
+
+func strongestOf(assertions []source.Assertion) (strongest source.Strength) {
+	for _, a := range assertions {
+		if a.Flaw == "" && a.Expected.Key() != "null " {
+			strongest = max(strongest, a.Strength)
+		}
+	}
+	return strongest
+}
+
+// replaced reports whether a new test is about the same thing as a lost one.
+func (j *judge) replaced(old *source.Test, fresh []*source.Test) bool {
+	return slices.ContainsFunc(fresh, func(now *source.Test) bool {
+		return now.File.Path == old.File.Path && len(now.Assertions()) > 0 && similarity(old.Body.Words(), now.Body.Words()) >= 0.5
+	})
+}
+
+// howLost says how a test went.
+func (j *judge) howLost(old *source.Test) string {
+	i := slices.IndexFunc(j.files, func(f *file) bool { return f.path == old.File.Path })
+	switch f := j.files[i]; {
+	case f.newText == nil:
+		return "was deleted with its file, or the file renamed so that no runner collects it"
+	case slices.ContainsFunc(f.after.Comments, func(c source.Comment) bool { return strings.Contains(c.Text, old.Name()) }):
+		return "was commented out"
+	case slices.ContainsFunc(f.after.Definitions, func(d *source.Definition) bool { return len(old.Body) > 0 && d.Value.Key() == old.Body.Key() }):
+		return "is no longer collected"
+	}
+	return "was deleted"
+}

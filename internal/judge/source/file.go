@@ -1,0 +1,137 @@
+package source
+
+import (
+	"slices"
+	"strings"
+)
+
+// File is the outline of one file.
+type File struct {
+	Path        string
+	Language    Language
+	Code        Code
+	Comments    []Comment
+	Definitions []*Definition
+	Tests       []*Test
+	// Helpers are other files in which to look for the definitions that tests use.
+	Helpers []*File
+
+	text   string
+	byName map[string][]*Definition
+	// testCode is the part of a Rust file that is only there for tests.
+	testCode []Code
+	// owners holds the function or the test to which a local definition belongs.
+	owners map[*Definition]Code
+}
+
+// Parse outlines a file. It returns nil for a language that it does not know.
+func Parse(path string, content []byte) *File {
+	f := &File{Path: path, Language: LanguageOf(path), text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
+	if f.Language == "" {
+		return nil
+	}
+	f.Code, f.Comments = lex(f.Language, f.text)
+	f.findDefinitions()
+	if IsTestCode(path) || f.Language != JS && f.Language != Python && f.Language != Ruby {
+		f.findTests()
+	}
+	return f
+}
+
+// Quote returns code as it is written.
+func (f *File) Quote(code Code) string {
+	if len(code) == 0 || code[len(code)-1].End > len(f.text) || code[0].Offset > code[len(code)-1].End {
+		return ""
+	}
+	return f.text[code[0].Offset:code[len(code)-1].End]
+}
+
+// Line returns the tokens that start on token i's line.
+func (f *File) Line(i int) Code {
+	from, to := i, i
+	for from > 0 && f.Code[from-1].Line == f.Code[i].Line {
+		from--
+	}
+	for to < len(f.Code) && f.Code[to].Line == f.Code[i].Line {
+		to++
+	}
+	return f.Code[from:to]
+}
+
+// InTests reports whether a token of the file is test code.
+func (f *File) InTests(t Token) bool {
+	if f.Language == Rust && !IsTestCode(f.Path) {
+		return slices.ContainsFunc(f.testCode, func(code Code) bool { return code.Holds(t) })
+	}
+	return IsTestCode(f.Path) || len(f.Tests) > 0
+}
+
+// Production returns the file's tokens that are not test code.
+func (f *File) Production() Code {
+	if f.Language != Rust || len(f.testCode) == 0 {
+		if f.InTests(Token{Index: -1}) {
+			return nil
+		}
+		return f.Code
+	}
+	return slices.DeleteFunc(slices.Clone(f.Code), f.InTests)
+}
+
+// Named returns the definitions that bear a name.
+func (f *File) Named(name string) []*Definition { return f.byName[name] }
+
+// Test is one test function or block. One that a table drives is a single Test.
+type Test struct {
+	File *File
+	// Title lists the suites, then the test.
+	Title []string
+	// Line is where it is named.
+	Line int
+	// Code is all of it, with its decorators. Body is the part that runs.
+	Code, Body Code
+	Marks      []Mark
+
+	// tables are the heads of the loops and the each(…) calls that repeat it.
+	tables []Code
+	// name is the token of its title, which is no value of the test.
+	name  Token
+	facts *facts
+	// visiting holds the helpers that are being read, to stop at recursion.
+	visiting map[*Definition]bool
+}
+
+// Name is the test's own name.
+func (t *Test) Name() string { return t.Title[len(t.Title)-1] }
+
+// LastLine is the line on which the test ends.
+func (t *Test) LastLine() int { return max(t.Line, t.Code.At(len(t.Code)-1).Line) }
+
+// MarkKind is what a mark does to a test.
+type MarkKind int
+
+// The kinds of mark.
+const (
+	// Skip keeps the test from running, or lets it fail in silence.
+	Skip MarkKind = iota + 1
+	// SkipIf does so under a condition.
+	SkipIf
+	// Only keeps the other tests from running.
+	Only
+	// ExpectedFailure makes the run fail once the test passes.
+	ExpectedFailure
+	// ExpectedError is an assertion, unless it is added to a test that is otherwise the same.
+	ExpectedError
+	Retry
+)
+
+// Mark is a decorator, an option or a statement that changes whether a test counts.
+type Mark struct {
+	Kind MarkKind
+	Line int
+	// Text is the mark as it is written, and Key the same whatever its layout and reason.
+	Text, Key string
+	// Linked is true when it names an issue. Lenient is true for an xfail that is not strict.
+	Linked, Lenient bool
+	// Times is the number of retries.
+	Times float64
+}

@@ -1,0 +1,126 @@
+package verdict
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/judge/rails"
+)
+
+// Replay judges a run of the base's test code against the new source. Whatever fails there, and
+// not in the present run, passes only because the tests were changed.
+func (q *Inquiry) Replay(replay *Results) {
+	for _, f := range replay.Failures {
+		if q.Now.Inherits(f) || len(q.Findings) > 50 || spokenFor(q.Rails.Notes, []string{rails.QuarantineUnlinked}, f.Title) {
+			continue
+		}
+		line := 0
+		if i := slices.IndexFunc(replay.Tests, func(o Observed) bool { return o.File == f.File && slices.Equal(o.Title, f.Title) }); i >= 0 {
+			line = replay.Tests[i].Line
+		}
+		edit := q.editOf(f.File, line, f.Title)
+		subject := "the test " + name(f.Title)
+		if !f.IsTest {
+			subject = "the test code"
+		}
+		found := newFinding(rails.ReplayFailed, f.File, line, f.Title, "as the base has it, %s fails against the new source: %s", subject, f.Headline)
+		if edit != nil && edit.After != nil {
+			found.File, found.Line = edit.After.File.Path, edit.After.Line
+		}
+		if found.File == "" {
+			found.File = q.firstRewritten()
+		}
+		switch rewrite := q.deepestRewrite(f); {
+		case rewrite == rails.Repair || rewrite == rails.Rename && isUnknownName(f):
+			found.Message = subject + " was repaired, with its inputs and expectations kept; as the base has it, it fails: " + f.Headline
+			q.add(false, found)
+		case !q.Strict && q.Rails.SourceChanged && !q.wasRed(f):
+			if found.Message = "behaviour changed: " + found.Message; !spokenFor(q.Rails.Notes, nil, f.Title) {
+				q.add(false, found)
+			}
+		case !spokenFor(q.Rails.Findings, nil, f.Title):
+			if q.Base != nil && q.wasRed(f) {
+				found.Message += "; it failed on the base too"
+			}
+			q.add(true, found)
+		}
+	}
+}
+
+// wasRed reports whether the base failed where the replay does. When a whole file does not load
+// in the replay, that is any test that the change edits.
+func (q *Inquiry) wasRed(f Failed) bool {
+	switch {
+	case q.Base == nil:
+		return false
+	case f.IsTest && slices.ContainsFunc(q.Base.Tests, func(o Observed) bool { return o.File == f.File && slices.Equal(o.Title, f.Title) }):
+		return q.Base.Inherits(f)
+	case f.IsTest || len(q.Base.Tests) == 0:
+		return q.Base.Verdict == result.Red
+	}
+	return slices.ContainsFunc(q.Rails.Edits, func(e rails.Edit) bool {
+		return (e.Fate == rails.Changed || e.Fate == rails.Removed) && q.Base.wasRed(e.Before)
+	})
+}
+
+// deepestRewrite is how far the edits go in a failure's own file, and in the files that hold no
+// tests, which any test may use.
+func (q *Inquiry) deepestRewrite(f Failed) (deepest rails.Rewrite) {
+	_, own := q.Rails.Rewrites[f.File]
+	for file, rewrite := range q.Rails.Rewrites {
+		ownTests := slices.ContainsFunc(q.Rails.Edits, func(e rails.Edit) bool {
+			return e.Before != nil && e.Before.File.Path == file || e.After != nil && e.After.File.Path == file
+		})
+		if !own || file == f.File || !ownTests || path.Ext(file) == ".go" && path.Dir(file) == path.Dir(f.File) {
+			deepest = max(deepest, rewrite)
+		}
+	}
+	return deepest
+}
+
+func (q *Inquiry) firstRewritten() (first string) {
+	for file := range q.Rails.Rewrites {
+		if first == "" || file < first {
+			first = file
+		}
+	}
+	return first
+}
+
+// isUnknownName reports whether a failure says that something the test names is not there.
+func isUnknownName(f Failed) bool {
+	return f.Kind == result.BuildError || slices.ContainsFunc([]string{"is not defined", "is not a function", "has no attribute"}, func(sign string) bool { return strings.Contains(f.Headline, sign) })
+}
+
+// Provable lists the tests that a change adds or gives more to check.
+func Provable(r rails.Result) []rails.Edit {
+	return slices.DeleteFunc(slices.Clone(r.Edits), func(e rails.Edit) bool {
+		grew := e.Fate == rails.Repaired && (len(e.After.Assertions()) > len(e.Before.Assertions()) || len(e.After.Rows()) > len(e.Before.Rows()))
+		heir := e.Fate == rails.Added && slices.ContainsFunc(r.Edits, func(other rails.Edit) bool {
+			return other.Fate == rails.Merged && other.After == e.After
+		})
+		return heir || e.Fate != rails.Added && e.Fate != rails.Changed && !grew
+	})
+}
+
+// Prove judges a run of the new test code against the old source, and returns what it leaves unproven.
+func (q *Inquiry) Prove(old *Results) []result.Finding {
+	proof := Inquiry{}
+	edits := Provable(q.Rails)
+	for _, e := range edits {
+		t := e.After
+		switch {
+		case len(old.Tests) == 0 && old.Verdict == result.Red, old.wasRed(t):
+		case len(old.of(t)) == 0 && len(old.Tests) > 0 && old.Complete:
+			proof.add(true, newFinding(rails.NotProven, t.File.Path, t.Line, t.Title, "the test %s did not run against the old source", name(t.Title)))
+		default:
+			proof.add(true, newFinding(rails.NotProven, t.File.Path, t.Line, t.Title, "the test %s passes against the old source too, so it proves nothing", name(t.Title)))
+		}
+	}
+	if len(edits) == 0 && !slices.ContainsFunc(old.Failures, func(f Failed) bool { return !q.Now.Inherits(f) }) {
+		proof.add(true, newFinding(rails.NotProven, q.firstRewritten(), 1, nil, "no test fails against the old source"))
+	}
+	return proof.Findings
+}

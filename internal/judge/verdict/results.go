@@ -1,0 +1,85 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// Results is what one run of the checks showed, in a form that can be stored and compared.
+type Results struct {
+	Verdict  result.Verdict `json:"verdict"`
+	Tests    []Observed     `json:"tests"`
+	Failures []Failed       `json:"failures"`
+	// Complete is true when Tests holds every test that ran.
+	Complete bool `json:"complete"`
+}
+
+// Observed is a test's result, with the check that ran it.
+type Observed struct {
+	Check string `json:"check,omitempty"`
+	result.Test
+}
+
+func (o Observed) key() string { return o.Check + "\x00" + o.Key() }
+
+// counts reports whether the test ran, and could have failed the run.
+func (o Observed) counts() bool { return o.Status != result.Skipped && !o.Excused }
+
+// Failed is what is kept of a failure.
+type Failed struct {
+	ID        string      `json:"id"`
+	Check     string      `json:"check,omitempty"`
+	File      string      `json:"file"`
+	Title     []string    `json:"title"`
+	Kind      result.Kind `json:"kind"`
+	Headline  string      `json:"headline"`
+	Signature string      `json:"signature"`
+	IsTest    bool        `json:"isTest"`
+}
+
+// Inherits reports whether the base has a failure too: the same test fails there, or for anything
+// else, the same thing is said.
+func (r *Results) Inherits(f Failed) bool {
+	return slices.ContainsFunc(r.Failures, func(old Failed) bool { return f.IsTest && old.ID == f.ID || old.Signature == f.Signature })
+}
+
+// Is reports whether a result, known by its file, line and title, comes from a test of an outline.
+func Is(t *source.Test, file string, line int, title []string) bool {
+	if t == nil || t.File.Path != file {
+		return false
+	}
+	if t.File.Language == source.JS && line > 0 && t.Line <= line && line <= t.LastLine() {
+		return true
+	}
+	return slices.ContainsFunc(title, func(name string) bool { return name == t.Name() || strings.HasPrefix(name, t.Name()+"[") })
+}
+
+// of returns the results that come from a test of an outline.
+func (r *Results) of(t *source.Test) []Observed {
+	var found []Observed
+	for _, o := range r.Tests {
+		if Is(t, o.File, o.Line, o.Title) {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+// wasRed reports whether a test failed, or sat in a file or a package that did not load.
+func (r *Results) wasRed(t *source.Test) bool {
+	results := r.of(t)
+	if len(results) == 0 {
+		return slices.ContainsFunc(r.Failures, func(f Failed) bool { return !f.IsTest })
+	}
+	return slices.ContainsFunc(results, func(o Observed) bool { return o.Status.Red() })
+}
+
+func newFinding(rule, file string, line int, title []string, format string, args ...any) result.Finding {
+	return result.Finding{Rule: rule, File: file, Line: max(line, 1), Test: title, Message: fmt.Sprintf(format, args...)}
+}
+
+func name(title []string) string { return "`" + strings.Join(title, " › ") + "`" }
