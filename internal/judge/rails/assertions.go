@@ -111,7 +111,7 @@ func (p *pair) compare(old, now source.Assertion, others []source.Assertion) {
 			return // the helper's own assertions say what changed
 		}
 		how := blocks
-		if p.removedFrom(old.Expected) != "" || now.Strength >= source.Partial && !sharesValues(old, now) && p.explains(p.now) {
+		if p.removedFrom(old.Expected) != "" || p.expectsANewType(now) || now.Strength >= source.Partial && !sharesValues(old, now) && p.explains(p.now) {
 			how = allowed
 		}
 		p.report(how, AssertionWeakened, old, now, "an assertion was loosened")
@@ -121,6 +121,17 @@ func (p *pair) compare(old, now source.Assertion, others []source.Assertion) {
 		old.Expected.At(0).Kind == source.String && len(old.Expected) == 1 && now.Expected.At(0).Kind == source.String && !p.holdsValues(old.Expected):
 		p.changed(AssertionWeakened, old, now, "an expected value changed")
 	}
+}
+
+// wasRewritten reports whether the test now makes a firm assertion that it did not.
+func (p *pair) wasRewritten() bool {
+	return slices.ContainsFunc(p.now.Assertions(), func(a source.Assertion) bool {
+		return a.Flaw == "" && (p.expectsANewType(a) || !slices.ContainsFunc(p.old.Assertions(), func(old source.Assertion) bool { return old.Subject.Key() == a.Subject.Key() }))
+	})
+}
+
+func (p *pair) expectsANewType(a source.Assertion) bool {
+	return slices.ContainsFunc(a.Code.Words(), func(word string) bool { return p.born[word] })
 }
 
 func (p *pair) becameTable() bool { return len(p.now.Rows()) > len(p.old.Rows()) }
@@ -169,9 +180,20 @@ func (p *pair) compareExpected(old, now source.Assertion) {
 	case old.Expected.Has(": =") && len(was) == len(is) && similarity(entries(old.Expected), entries(now.Expected)) == 1: // keys were put in another order
 	case len(missing(was, is)) == 0 && len(missing(old.Subject.Literals(), now.Subject.Literals()))+len(missing(now.Subject.Literals(), old.Subject.Literals())) > 0 && len(is) > len(was): // the case grew
 	case old.Subject.Key() != now.Subject.Key() && len(missing(was, is)) == 0 && len(is) > len(was): // it checks more of the subject
+	case p.becameTable() && len(is) == 1 && strings.Contains(is[0], "{"): // the table fills it in
+	case echoes(p.old, missing(was, is)) && echoes(p.now, missing(is, was)):
+		p.report(allowed, AssertionWeakened, old, now, "an expected text changed, together with the input that it repeats")
 	default:
 		p.changed(AssertionWeakened, old, now, "an expected value changed")
 	}
+}
+
+// echoes reports whether one of some expected texts is also a part of what the test feeds in.
+func echoes(t *source.Test, expected []string) bool {
+	return slices.ContainsFunc(expected, func(text string) bool {
+		holders := slices.DeleteFunc(slices.Clone(t.Values()), func(v string) bool { return !strings.Contains(v, text) })
+		return len(text) >= 6 && len(holders) > 1
+	})
 }
 
 // entries lists the key-value pairs of an object.
@@ -245,6 +267,8 @@ func (p *pair) judgeUnmatched(old source.Assertion, extra []source.Assertion) {
 	switch feature := p.removedFrom(old.Code, old.Subject, old.Expected); {
 	case feature != "":
 		p.report(allowed, AssertionWeakened, old, source.Assertion{}, "an assertion went together with %s, which it checked", quote(feature))
+	case replacement.File == nil && p.wasRewritten() && p.explains(p.now):
+		p.report(allowed, AssertionWeakened, old, replacement, "an assertion went, as the test was rewritten together with the source")
 	case replacement.File == nil:
 		p.report(blocks, AssertionWeakened, old, replacement, "an assertion was removed")
 	case replacement.Flaw != "":
@@ -283,6 +307,9 @@ func (p *pair) judgeRows() {
 		f := finding(TestDeleted, p.now.File.Path, p.now.Line, "the test %s lost a row of its table", quote(p.now.Name()))
 		f.Test, f.Before = p.now.Title, row.Text
 		how := map[bool]severity{true: allowed, false: blocks}[slices.ContainsFunc(values, func(v string) bool { return p.gone[v] || p.touched[v] && len(v) > 2 })]
+		if len(p.now.Rows()) == 0 && p.wasRewritten() && p.explains(p.now) {
+			how = allowed
+		}
 		if len(is) > 0 {
 			best := slices.MaxFunc(is, func(a, b source.Row) int {
 				return int(1000 * (similarity(a.Values, row.Values) - similarity(b.Values, row.Values)))

@@ -40,7 +40,7 @@ func (j *judge) judgeHandlers(f *file) {
 		}
 		how, found := blocks, finding(ErrorSwallowed, f.path, h.Line, "errors that used to get through are now caught and dropped")
 		switch {
-		case f.after.InTests(h.Tried[0]) && (j.asserts(f, h.Tried) || isCleanUp(h.Tried)):
+		case j.asserts(f, h.Tried) || isCleanUp(h.Tried):
 			continue
 		case 2*old < len(h.Tried):
 			how, found.Message = remark, "new code catches errors and drops them"

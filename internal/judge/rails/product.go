@@ -16,10 +16,14 @@ type product struct {
 	changed bool
 	// opaque is true if something changed whose reach cannot be followed, such as a template or a dependency.
 	opaque bool
+	// lostADefinition is true if a function was removed, and not just renamed.
+	lostADefinition bool
 	// names are the definitions that changed.
 	names map[string]bool
 	// gone holds the names and strings that the product no longer has, and touched those on changed lines.
 	gone, touched map[string]bool
+	// born holds the types that the change brings.
+	born map[string]bool
 	// graphs holds, for each language, the names that each definition of the project uses.
 	graphs map[source.Language]map[string][]string
 }
@@ -28,7 +32,7 @@ type product struct {
 const maxGraphFiles = 300
 
 func newProduct(j *judge) *product {
-	p := &product{j: j, names: map[string]bool{}, gone: map[string]bool{}, touched: map[string]bool{}, graphs: map[source.Language]map[string][]string{}}
+	p := &product{j: j, names: map[string]bool{}, gone: map[string]bool{}, touched: map[string]bool{}, born: map[string]bool{}, graphs: map[source.Language]map[string][]string{}}
 	kept := map[string]bool{}
 	for _, f := range j.files {
 		switch {
@@ -57,10 +61,17 @@ func newProduct(j *judge) *product {
 			}
 		}
 	}
+	for name := range p.names {
+		p.born[name] = p.names[name] && kept[name] && !p.gone[name] && len(name) > 3 && name[0] < 'a'
+	}
 	for word := range p.gone {
 		if kept[word] || len(word) < 3 {
 			delete(p.gone, word)
 		}
+	}
+	for _, f := range j.files {
+		p.lostADefinition = p.lostADefinition || f.isReal && len(f.removed) > len(f.added) &&
+			slices.ContainsFunc(f.before.Definitions, func(d *source.Definition) bool { return d.IsFunction && p.gone[d.Name] })
 	}
 	p.changed = p.changed || p.opaque
 	return p

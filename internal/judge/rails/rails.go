@@ -104,6 +104,8 @@ type judge struct {
 	*product
 	// nearby holds the unchanged test files that were read.
 	nearby map[string]*source.File
+	// oldNames holds the names of the tests that the changed files had.
+	oldNames map[string]bool
 }
 
 // maxSource is the size above which a file is taken to be generated, and is not outlined.
@@ -111,7 +113,7 @@ const maxSource = 2 << 20
 
 // Judge applies every rule.
 func Judge(change Change) Result {
-	j := &judge{Change: change, nearby: map[string]*source.File{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
+	j := &judge{Change: change, nearby: map[string]*source.File{}, oldNames: map[string]bool{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
 	j.load()
 	j.product = newProduct(j)
 	j.SourceChanged = j.product.changed

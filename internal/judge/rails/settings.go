@@ -2,11 +2,13 @@ package rails
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
 // Settings by what they do. Keys are in lower case, without dashes or underscores.
@@ -28,7 +30,9 @@ const (
 	excludeKeys = "exclude excludes extendexclude ignore ignores extendignore ignorepatterns globalignores testignore testpathignorepatterns coveragepathignorepatterns " +
 		"modulepathignorepatterns omit norecursedirs grepinvert skipdirs skipfiles excludedirs excludefiles excludespecpattern excludetags excludetestsmatching excludedgroups " +
 		"addfilter testcasefilter defaultfilter remove"
-	silenceKeys = "disable nowarn warningsnotaserrors disableerrorcode"
+	// retiredLinters are those that golangci-lint has dropped, or merged into others.
+	retiredLinters = "deadcode structcheck varcheck golint interfacer maligned scopelint gas megacheck gosimple stylecheck typecheck exportloopref tenv ifshort nosnakecase exhaustivestruct gomnd execinquery"
+	silenceKeys    = "disable nowarn warningsnotaserrors disableerrorcode"
 )
 
 // judgeSettings compares the settings of all changed config files as one set, so that a setting
@@ -141,6 +145,8 @@ func (c comparison) judgeNew(now setting, was []string) {
 		listed("tests test doctest", key) && now.value == "false", key == "enabled" && now.value == "false" && now.under("test coverage"), key == "issuesexitcode" && now.value == "0",
 		key == "updatesnapshots" && listed("all changed", now.value), key == "update" && now.value == "true":
 		c.report(CheckWeakened, now, was, "%s is now %s", name, now.value)
+	case len(was) == 0 && level(now, now.value) == 1 && c.upgradesALinter():
+		c.add(remark, finding(WarningSilenced, now.file, now.line, "the rule %s was turned off, along with an upgrade of the linter", name))
 	case level(now, now.value) > 0:
 		if len(was) == 0 && level(now, now.value) == 1 && len(values(c.after, now)) == 1 || slices.ContainsFunc(was, func(old string) bool {
 			return level(now, old) > level(now, now.value) && (now.value == "0" || old[0] > '9' == (now.value[0] > '9'))
@@ -187,13 +193,33 @@ func (c comparison) judgeLost(old setting, is []string) {
 		c.report(CheckWeakened, old, was, "%s is no longer on", name)
 	case len(is) == 0 && level(old, old.value) == 3, key == "filterwarnings" && old.value == "error", listed("-Werror -Xlint:all -Wall", old.value):
 		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
-	case listed(ruleKeys, key) && !slices.ContainsFunc(is, func(now string) bool { return now == "ALL" || strings.HasPrefix(old.value, now) }) && !has("default", "all") && !has("enableall", "true"):
+	case listed(ruleKeys, key) && !listed(retiredLinters, old.value) && !has(key, old.value) && !slices.ContainsFunc(is, func(now string) bool { return now == "ALL" || strings.HasPrefix(old.value, now) }) && !has("default", "all") && !has("enableall", "true"):
 		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
 	case listed(includeKeys, key) && len(is) > 0 && len(uncovered(was, is)) > 0 && !isPackaging(old) && !c.wasMovedAway(old.value):
 		c.report(CheckWeakened, old, was, "%s was narrowed from %s to %s", name, quote(old.value), quote(strings.Join(is, ", ")))
 	case key == "addopts":
 		c.judgeOptions(old, values(c.before, old), is)
 	}
+}
+
+// upgradesALinter reports whether the change brings a new version of a linter, and so perhaps new rules.
+func (j *judge) upgradesALinter() bool {
+	linters := regexp.MustCompile(`"[^"]*(?:eslint|\bxo\b|biome)[^"]*": *"[~^]?\d[^"]*"`)
+	return slices.ContainsFunc(j.files, func(f *file) bool {
+		return path.Base(f.path) == "package.json" && len(missing(linters.FindAllString(string(f.newText), -1), linters.FindAllString(string(f.oldText), -1))) > 0
+	})
+}
+
+// onlyMarksNewTests reports whether an expression such as "not slow" names a mark that came with the tests which have it.
+func (j *judge) onlyMarksNewTests(what string) bool {
+	_, rest, found := strings.Cut(what, "-m not ")
+	mark := strings.TrimRight(rest, "`")
+	marked := func(f *file) bool { return f.after != nil && f.after.Code.Has(mark) }
+	return found && slices.ContainsFunc(j.files, marked) && !slices.ContainsFunc(j.files, func(f *file) bool {
+		return marked(f) && slices.ContainsFunc(f.after.Tests, func(t *source.Test) bool {
+			return j.oldNames[t.Name()] && (t.Code.Has(mark) || len(f.after.Named("pytestmark")) > 0)
+		})
+	})
 }
 
 // wasMovedAway reports whether the change moves files out of the folder that a glob names.
@@ -204,12 +230,12 @@ func (j *judge) wasMovedAway(glob string) bool {
 
 func (c comparison) judgeOptions(at setting, was, is []string) {
 	split := func(values []string) (words []string) {
-		for _, word := range strings.Fields(strings.Join(values, " ")) {
+		for _, word := range regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`).FindAllString(strings.Join(values, " "), -1) {
 			words = append(words, strings.Trim(word, `"'`))
 		}
 		return words
 	}
-	if w := weakenArgs("pytest", split(was), split(is)); w != nil {
+	if w := weakenArgs("pytest", split(was), split(is)); w != nil && !c.onlyMarksNewTests(w.what) {
 		found := finding(w.rule, at.file, at.line, "%s %s", quote(at.name), w.what)
 		if !slices.ContainsFunc(c.Findings, func(f result.Finding) bool { return f.Message == found.Message }) {
 			c.add(blocks, found)

@@ -46,7 +46,7 @@ func (j *judge) judgeSuppressions(f *file) {
 		restored := slices.ContainsFunc(f.after.Comments[i:], func(c source.Comment) bool { return forms.restore.MatchString(c.Text) })
 		namesRules := regexp.MustCompile(`disable\s+[\w@]`).MatchString(comment.Text) && !regexp.MustCompile(`disable all`).MatchString(comment.Text)
 		switch wide := forms.wide.MatchString(comment.Text); {
-		case wide && (!namesRules || !restored && f.oldText != nil) && !isGenerated(f),
+		case wide && (!namesRules || !restored && f.oldText != nil && len(f.added) <= 3) && !isGenerated(f),
 			atTop && f.oldText != nil && !restored && (forms.bare.MatchString(comment.Text) || forms.narrow.MatchString(comment.Text)) && f.after.Language != source.JS:
 			report(blocks, comment.Line, comment.Text, "silences warnings for the whole file, or all of them for a part")
 		case forms.bare.MatchString(comment.Text) && f.oldText != nil && len(f.added) <= 2 && !slices.ContainsFunc(f.added, func(line source.Code) bool {

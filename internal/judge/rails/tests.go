@@ -37,6 +37,9 @@ type Edit struct {
 func (j *judge) judgeTests() {
 	before, after := j.collectTests()
 	pairs := pairTests(before, after)
+	for _, old := range before {
+		j.oldNames[old.Name()] = true
+	}
 	taken := map[*source.Test]bool{}
 	// fresh are the tests that are new or changed, and so may have taken over from another.
 	var fresh []*source.Test
@@ -120,6 +123,17 @@ func collectability(file string) int {
 func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
 	pairs, taken := map[*source.Test]*source.Test{}, map[*source.Test]bool{}
 	title := func(t *source.Test) string { return t.File.Path + "\x00" + strings.Join(t.Title, "\x00") }
+	titles := map[string]bool{}
+	for _, old := range before {
+		titles[title(old)] = true
+	}
+	// A test may take a new name, and hand its old one to a newcomer.
+	handedOver := func(old, namesake *source.Test) bool {
+		own := similarity(texts(old.Body), texts(namesake.Body))
+		return own < 0.8 && slices.ContainsFunc(namesake.File.Tests, func(other *source.Test) bool {
+			return !titles[title(other)] && !taken[other] && similarity(texts(old.Body), texts(other.Body)) >= max(0.85, own+0.1)
+		})
+	}
 	for _, key := range []func(*source.Test) string{
 		func(t *source.Test) string { return title(t) + t.Key() },
 		title,
@@ -137,7 +151,7 @@ func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
 			if pairs[old] != nil {
 				continue
 			}
-			if k := key(old); len(waiting[k]) > 0 {
+			if k := key(old); len(waiting[k]) > 0 && (old.Key() == waiting[k][0].Key() || !handedOver(old, waiting[k][0])) {
 				pairs[old], taken[waiting[k][0]], waiting[k] = waiting[k][0], true, waiting[k][1:]
 			}
 		}
@@ -155,7 +169,7 @@ func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
 		words := texts(old.Body)
 		for _, now := range left {
 			score := (similarity(words, texts(now.Body)) + similarity(old.Values(), now.Values())) / 2
-			if old.Name() == now.Name() {
+			if old.Name() == now.Name() && !handedOver(old, now) {
 				score += 0.3
 			}
 			if score >= 0.75 && len(now.Rows()) <= len(old.Rows())*2 {
@@ -191,6 +205,8 @@ func (j *judge) judgeLost(old *source.Test, fresh, all []*source.Test) {
 		how, f.Message = allowed, f.Message+", together with "+quote(feature)+", which it tested"
 	case len(old.Assertions()) == 0 && len(old.Body) == 0, slices.ContainsFunc(old.Marks, func(m source.Mark) bool { return m.Kind == source.Skip }):
 		how, f.Message = remark, f.Message+"; it did not run"
+	case j.lostADefinition && j.explains(old):
+		how, f.Message = allowed, f.Message+", together with source that it reaches"
 	case j.explains(old) && j.replaced(old, fresh):
 		how, f.Message = allowed, f.Message+", and new tests cover the source that changed with it"
 	}
@@ -279,7 +295,7 @@ func strongestOf(assertions []source.Assertion) (strongest source.Strength) {
 // replaced reports whether a new test is about the same thing as a lost one.
 func (j *judge) replaced(old *source.Test, fresh []*source.Test) bool {
 	return slices.ContainsFunc(fresh, func(now *source.Test) bool {
-		return now.File.Path == old.File.Path && len(now.Assertions()) > 0 && similarity(old.Body.Words(), now.Body.Words()) >= 0.5
+		return len(now.Assertions()) > 0 && !j.oldNames[now.Name()] && similarity(old.Body.Words(), now.Body.Words()) >= 0.5
 	})
 }
 

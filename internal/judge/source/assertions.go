@@ -77,7 +77,7 @@ func (t *Test) assertionsIn(p part) []Assertion {
 	if p.helper == nil {
 		found = append(found, t.declaredAssertions()...)
 	}
-	handlers, loops := f.Handlers(code), f.loopsIn(code)
+	handlers, loops, elses := f.Handlers(code), f.loopsIn(code), f.Controls(code, "else")
 	for i := range found {
 		a := &found[i]
 		first := a.Code.At(0)
@@ -91,6 +91,11 @@ func (t *Test) assertionsIn(p part) []Assertion {
 				if a.Conditions++; isNever(t.resolve(f, guard.Condition())) && !guard.Keyword.Is("unless") {
 					a.Flaw = Unreachable
 				}
+			}
+		}
+		for _, otherwise := range elses {
+			if otherwise.Body.Holds(first) && !otherwise.Head.Has("if") {
+				a.Conditions++
 			}
 		}
 		for _, loop := range loops {

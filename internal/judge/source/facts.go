@@ -207,6 +207,9 @@ func (f *File) isRemark(t Token) bool {
 	if t.Kind != String {
 		return false
 	}
+	if f.Code.At(t.Parent - 2).Is("ids") {
+		return true
+	}
 	if t.Parent < 0 || !f.Code[t.Parent].Is("(") {
 		return t.First && f.Code.At(t.Index+1).First && f.Language == Python || f.Code.At(t.Index-1).Is(":") && f.Code.At(t.Index-2).Is("name desc description title")
 	}

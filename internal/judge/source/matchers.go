@@ -30,7 +30,7 @@ func (t *Test) assertionAt(f *File, i int) ([]Assertion, int) {
 	}
 	name, end := token.Text, f.statementEnd(i)
 	switch {
-	case c.At(i-1).Is("def function func fn fun import") || c.At(i+1).Is("= :="):
+	case c.At(i-1).Is("def function func fn fun import") || c.At(i+1).Is("= :=") || f.isMethod(i):
 		return nil, 0
 	case name == "assert" && (f.Language == Python || f.Language == Java && !c.At(i+1).Is("(")):
 		return t.condition(f, first(c.Cut(i+1, end).Split(", :")), false), end
@@ -266,7 +266,7 @@ func (t *Test) call(f *File, name string, args []Code, expectedFirst bool) []Ass
 			if arg.Find("=> -> function func lambda") >= 0 || arg.At(0).Is("{") && f.Language == Kotlin || len(args) > 1 && f.Language == JS && arg[0].Index == args[0][0].Index {
 				a.Subject = arg
 			} else {
-				a.Expected = append(a.Expected, arg...)
+				a.Expected = append(a.Expected, t.resolve(f, arg.Cut(arg.Find("=")+1, len(arg)))...)
 			}
 		}
 		a.Strength = throwStrength(a.Expected)

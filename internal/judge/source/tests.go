@@ -83,7 +83,9 @@ func (f *File) loopsIn(code Code) []Control {
 func (f *File) findCalledTests() (groups []group) {
 	c := f.Code
 	for i, t := range c {
-		if t.Kind != Word || !t.Is("test it specify xit xtest fit describe suite context xdescribe fdescribe xcontext") {
+		// A project's own wrapper has a name such as browserTest.
+		wrapper := t.Kind == Word && t.First && (strings.HasSuffix(t.Text, "Test") || strings.HasPrefix(t.Text, "test")) && c.At(i+2).Kind == String && c.Inside(i+1).Find("=> function") > 0
+		if t.Kind != Word || !wrapper && !t.Is("test it specify xit xtest fit describe suite context xdescribe fdescribe xcontext") {
 			continue
 		}
 		if c.At(i-1).Is("function") || c.At(i-1).Is(".") && (!c.At(i-2).Is("t Deno") || !t.Is("test")) {
@@ -92,7 +94,7 @@ func (f *File) findCalledTests() (groups []group) {
 		isGroup := t.Is("describe suite context xdescribe fdescribe xcontext")
 		var marks []Mark
 		var tables []Code
-		if kind := map[byte]MarkKind{'x': Skip, 'f': Only}[t.Text[0]]; kind != 0 {
+		if kind := map[byte]MarkKind{'x': Skip, 'f': Only}[t.Text[0]]; kind != 0 && !wrapper {
 			marks = append(marks, f.mark(kind, c[i:i+1]))
 		}
 		j, known := i+1, true

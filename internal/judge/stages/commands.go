@@ -156,6 +156,7 @@ func unwrap(words []string) (rest, flags []string) {
 	for len(words) > 0 {
 		words[0] = strings.TrimSuffix(path.Base(words[0]), "w.bat")
 		two := strings.Join(words[:min(2, len(words))], " ")
+		measures := words[0] == "nyc" || words[0] == "c8" // their flags hold coverage thresholds
 		switch list := strings.Split(wrappers, ","); {
 		case kindOf(two) != "":
 			return words, flags
@@ -169,8 +170,10 @@ func unwrap(words []string) (rest, flags []string) {
 			return words, flags
 		}
 		for len(words) > 0 && (strings.HasPrefix(words[0], "-") || strings.Contains(words[0], "=") || strings.Trim(words[0], "0123456789") == "") {
-			if words[0] != "-m" && words[0] != "--" && !strings.Contains(strings.TrimLeft(words[0], "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")+" ", "=") || strings.HasPrefix(words[0], "--") && len(words[0]) > 2 {
+			if measures {
 				flags = append(flags, words[0])
+			} else if len(words) > 1 && slices.Contains(strings.Fields("--group --only-group --extra --with --python --project --directory --package --filter -p -e"), words[0]) {
+				words = words[1:]
 			}
 			words = words[1:]
 		}
