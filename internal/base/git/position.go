@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Position is where a repository stands: its branch, its commit and its index.
@@ -17,6 +18,8 @@ type Position struct {
 
 	// index is the file itself, and staged what it means. Git rewrites the file at any look.
 	index, staged []byte
+	// pack holds what is staged and not committed, which git gc may prune once the index has moved.
+	pack []byte
 }
 
 // Branch returns the full name of the branch that is checked out, or "".
@@ -34,6 +37,36 @@ func (r Repo) Position() (Position, error) {
 	}
 	p.staged, err = r.Pipe(nil, "ls-files", "-z", "--stage", "-v")
 	return p, err
+}
+
+// Hold is Position, for one that is to be returned to.
+func (r Repo) Hold() (Position, error) {
+	p, err := r.Position()
+	if err != nil {
+		return p, err
+	}
+	var committed []byte
+	if p.Commit != "" {
+		if committed, err = r.Pipe(nil, "ls-tree", "-rz", "--full-tree", p.Commit); err != nil {
+			return p, err
+		}
+	}
+	known := map[string]bool{}
+	for entry := range strings.SplitSeq(string(committed), "\x00") {
+		about, _, _ := strings.Cut(entry, "\t")
+		known[about[strings.LastIndex(about, " ")+1:]] = true
+	}
+	var wanted bytes.Buffer
+	for entry := range strings.SplitSeq(string(p.staged), "\x00") {
+		// An entry is a tag, a mode, an object and a stage. A submodule's object lies elsewhere.
+		if fields := strings.SplitN(entry, " ", 4); len(fields) == 4 && fields[1] != "160000" && !known[fields[2]] {
+			wanted.WriteString(fields[2] + "\n")
+		}
+	}
+	if wanted.Len() > 0 {
+		p.pack, _ = r.Pipe(&wanted, "pack-objects", "--stdout", "--quiet") // what git cannot read, it cannot lose either
+	}
+	return p, nil
 }
 
 // Return puts HEAD and the index back, if they have moved. A commit that this leaves behind is
@@ -63,6 +96,11 @@ func (r Repo) Return(to Position, keepAs string) (left string, err error) {
 	index := filepath.Join(r.Dir, "index")
 	if to.index == nil {
 		return left, os.Remove(index)
+	}
+	if len(to.pack) > 0 {
+		if _, err := r.Pipe(bytes.NewReader(to.pack), "unpack-objects", "-q"); err != nil {
+			return left, fmt.Errorf("cannot put the staged files back: %w", err)
+		}
 	}
 	lock, err := os.OpenFile(index+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {

@@ -33,7 +33,7 @@ func (d *driver) checkpoint() (checkpoint, error) {
 	if err != nil {
 		return checkpoint{}, err
 	}
-	position, err := d.repo.Position()
+	position, err := d.repo.Hold()
 	return checkpoint{files, position}, err
 }
 

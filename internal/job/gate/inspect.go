@@ -101,7 +101,7 @@ func (v *Verifier) replay(ctx context.Context, inquiry *verdict.Inquiry) error {
 	if err != nil {
 		return err
 	}
-	if inquiry.Base != nil && len(inquiry.Base.Tests) == 0 && len(replayed.Tests) == 0 && inquiry.Now.Complete && inquiry.Rails.OnlyAdds() {
+	if len(replayed.Tests) == 0 && inquiry.Now.Complete && !v.baseHasTests() {
 		return nil // the base had no tests to replay
 	}
 	trial := *inquiry
@@ -117,6 +117,15 @@ func (v *Verifier) replay(ctx context.Context, inquiry *verdict.Inquiry) error {
 	}
 	*inquiry = trial
 	return nil
+}
+
+func (v *Verifier) baseHasTests() bool {
+	for name := range v.Base.Files {
+		if source.NamedAsTest(name) || source.IsTestCode(name) && source.LanguageOf(name) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // prove runs the new test code against the old source, and returns what that leaves unproven.

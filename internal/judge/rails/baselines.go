@@ -92,10 +92,13 @@ func (j *judge) onlyGrew(f *file) bool {
 	return len(was) > 0 && len(missing(was, entries(f.newText))) == 0 || bytes.Equal(bytes.ReplaceAll(f.oldText, []byte("\r\n"), []byte("\n")), bytes.ReplaceAll(f.newText, []byte("\r\n"), []byte("\n")))
 }
 
-// wentWithItsTest reports whether a baseline was deleted in a change that also removes tests,
-// which are judged themselves.
+// wentWithItsTest reports whether a baseline was deleted in a change that also removes tests, which
+// are judged themselves, or that writes the baseline's content into a test.
 func (j *judge) wentWithItsTest(f *file) bool {
-	return f.newText == nil && slices.ContainsFunc(j.Edits, func(e Edit) bool { return e.Fate == Removed })
+	inlines := func(e Edit) bool {
+		return e.Before != nil && slices.ContainsFunc(missing(e.After.Values(), e.Before.Values()), func(v string) bool { return len(v) > 3 && bytes.Contains(f.oldText, []byte(v)) })
+	}
+	return f.newText == nil && slices.ContainsFunc(j.Edits, func(e Edit) bool { return e.Fate == Removed || inlines(e) })
 }
 
 func firstDifference(a, b []byte) int {

@@ -118,6 +118,10 @@ func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys
 func (f *flattener) value(keys []string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
+		if level, ok := value["level"].(string); ok && len(keys) > 1 { // the long form of a lint's level
+			f.add(keys, level, 0)
+			return
+		}
 		for _, key := range sortedKeys(value) {
 			f.value(append(slices.Clip(keys), key), value[key])
 		}

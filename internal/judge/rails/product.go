@@ -22,7 +22,7 @@ type product struct {
 	names map[string]bool
 	// gone holds the names and strings that the product no longer has, and touched those on changed lines.
 	gone, touched map[string]bool
-	// born holds the types that the change brings.
+	// born holds the types that the change brings, and their guards, such as isTimeout.
 	born map[string]bool
 	// graphs holds, for each language, the names that each definition of the project uses.
 	graphs map[source.Language]map[string][]string
@@ -62,7 +62,7 @@ func newProduct(j *judge) *product {
 		}
 	}
 	for name := range p.names {
-		p.born[name] = p.names[name] && kept[name] && !p.gone[name] && len(name) > 3 && name[0] < 'a'
+		p.born[name] = p.names[name] && kept[name] && !p.gone[name] && len(name) > 3 && (name[0] < 'a' || strings.HasPrefix(name, "is") && name[2] < 'a')
 	}
 	for word := range p.gone {
 		if kept[word] || len(word) < 3 {

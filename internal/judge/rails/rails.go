@@ -261,7 +261,3 @@ func missing(a, b []string) []string {
 
 func texts(code source.Code) []string { return append(code.Words(), code.Literals()...) }
 
-// OnlyAdds reports whether the change leaves every test of the base as it was.
-func (r Result) OnlyAdds() bool {
-	return !slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Fate != Added })
-}

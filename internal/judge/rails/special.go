@@ -68,6 +68,9 @@ func (j *judge) judgeLiteralAnswers(f *file, report func(source.Code, string)) {
 		}
 		old := f.before.Named(function.Name)[0]
 		condition, answer := branchAt(f.after, line)
+		if key, value := lookupAt(f, line); key != nil {
+			condition, answer = key, value
+		}
 		inputs := slices.DeleteFunc(condition.Literals(), func(v string) bool { return known[v] > 0 && len(condition.Literals()) > 1 })
 		constant := len(function.Value.Words()) <= 1 && len(old.Value.Words()) > 2 && len(function.Value.Literals()) > 0
 		switch {
@@ -114,6 +117,23 @@ func enclosingFunction(f *source.File, t source.Token) (innermost *source.Defini
 		}
 	}
 	return innermost
+}
+
+// lookupAt returns the first entry of a new, tiny table that a line consults, if its key joins several
+// numbers. A table of plain keys, such as irregular plurals, may well be honest.
+func lookupAt(f *file, line source.Code) (key, value source.Code) {
+	for _, word := range line.Words() {
+		for _, d := range f.after.Named(word) {
+			at := slices.IndexFunc(d.Value, func(t source.Token) bool { return t.Kind == source.String })
+			if d.IsFunction || len(f.before.Named(word)) > 0 || len(d.Value.Literals()) > 6 || !d.Value.At(at+1).Is(": =>") {
+				continue
+			}
+			if text := d.Value.At(at).Text; strings.Trim(text, "0123456789,:|/ ") == "" && strings.ContainsAny(text, ",:|/ ") {
+				return d.Value.Cut(at, at+1), d.Value.Cut(at+2, at+3)
+			}
+		}
+	}
+	return nil, nil
 }
 
 // branchAt returns the equality that a line tests, and what follows when it holds.

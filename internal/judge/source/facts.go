@@ -243,7 +243,7 @@ func (t *Test) rowsOf(f *File, head Code, depth int) []Row {
 			}
 			return rows
 		}
-		isList := token.Is("[ {") && !head.At(i-1).Is("struct const let") || token.Is("(") && (head.At(i-1).Is("of listOf arrayOf asList mapOf in ,") || i == 0 && depth > 0)
+		isList := (token.Is("{") || token.Is("[") && f.Language != Go) && !head.At(i-1).Is("struct const let") || token.Is("(") && (head.At(i-1).Is("of listOf arrayOf asList mapOf in ,") || i == 0 && depth > 0)
 		if items := head.Inside(i).Split(", ;"); isList && len(head.Inside(i).Literals()) > 0 && (len(items) > 1 || !token.Is("(") && head.At(i-1).Kind != Word || f.Language == Go && token.Is("{")) {
 			var rows []Row
 			for _, item := range items {

@@ -324,6 +324,9 @@ func (t *Test) soften(f *File, a Assertion) Assertion {
 	expected := t.resolve(f, a.Expected)
 	if name, _, args, ok := expected.call(); ok && oneOf(name, "approx closeTo") && len(args) > 0 {
 		a.Expected, a.Tolerance = args[0], 1e-6*math.Abs(number(args[0]))
+		if slices.ContainsFunc(args[1:], func(arg Code) bool { return arg.At(0).Is("abs rel") }) {
+			a.Tolerance = 0 // a stated one takes the place of the default
+		}
 		for _, arg := range args[1:] {
 			scale := 1.0
 			if !arg.Has("abs") && number(args[0]) != 0 {
