@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// Position is where a repository stands: its branch, its commit and its index.
+// Position is where a repository stands: its branch, its commit, its index, its stash and any
+// merge in progress.
 type Position struct {
 	// Branch is empty when HEAD is detached, and Commit before the first commit.
 	Branch string `json:"branch"`
@@ -20,6 +21,10 @@ type Position struct {
 	index, staged []byte
 	// pack holds what is staged and not committed, which git gc may prune once the index has moved.
 	pack []byte
+
+	merge     map[string]string
+	stash     []stashed
+	stashPack []byte
 }
 
 // Branch returns the full name of the branch that is checked out, or "".
@@ -35,6 +40,12 @@ func (r Repo) Position() (Position, error) {
 	if p.index, err = os.ReadFile(filepath.Join(r.Dir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return p, err
 	}
+	if p.merge, err = r.merging(); err != nil {
+		return p, err
+	}
+	if p.stash, err = r.stash(); err != nil {
+		return p, err
+	}
 	p.staged, err = r.Pipe(nil, "ls-files", "-z", "--stage", "-v")
 	return p, err
 }
@@ -45,6 +56,7 @@ func (r Repo) Hold() (Position, error) {
 	if err != nil {
 		return p, err
 	}
+	p.stashPack = r.packStash(p)
 	var committed []byte
 	if p.Commit != "" {
 		if committed, err = r.Pipe(nil, "ls-tree", "-rz", "--full-tree", p.Commit); err != nil {
@@ -69,46 +81,63 @@ func (r Repo) Hold() (Position, error) {
 	return p, nil
 }
 
-// Return puts HEAD and the index back, if they have moved. A commit that this leaves behind is
-// kept under the ref keepAs, and returned. No hook runs.
+// Return puts HEAD, the index, a merge in progress and the stash back, if they have moved. A commit
+// that this leaves behind is kept under the ref keepAs, and returned; a stash entry is kept under
+// keepAs-stash-N. No hook runs.
 func (r Repo) Return(to Position, keepAs string) (left string, err error) {
 	now, err := r.Position()
 	if err != nil {
 		return "", err
 	}
-	update := func(args ...string) error {
-		_, err := r.Output(append([]string{"-c", "core.hooksPath=" + os.DevNull, "update-ref", "-m", "nofudge: undo"}, args...)...)
-		return err
-	}
 	if now.Commit != to.Commit {
 		if left = now.Commit; left != "" {
-			err = update(keepAs, left)
+			err = r.updateRef(keepAs, left)
 		}
 		if err == nil && to.Commit == "" {
-			err = update("-d", to.Branch)
+			err = r.updateRef("-d", to.Branch)
 		} else if err == nil {
-			err = update("HEAD", to.Commit)
+			err = r.updateRef("HEAD", to.Commit)
 		}
 	}
-	if err != nil || bytes.Equal(now.staged, to.staged) {
-		return left, err
+	if err == nil {
+		err = errors.Join(r.returnIndex(now, to), r.returnMerge(now, to))
+	}
+	if stashErr := r.returnStash(now, to, keepAs); stashErr != nil {
+		err = errors.Join(err, fmt.Errorf("cannot put the stash back: %w; see git stash list", stashErr))
+	}
+	return left, err
+}
+
+// write runs a git command that moves refs, without hooks.
+func (r Repo) write(args ...string) error {
+	_, err := r.Output(append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)...)
+	return err
+}
+
+func (r Repo) updateRef(args ...string) error {
+	return r.write(append([]string{"update-ref", "-m", "nofudge: undo"}, args...)...)
+}
+
+func (r Repo) returnIndex(now, to Position) error {
+	if bytes.Equal(now.staged, to.staged) {
+		return nil
 	}
 	index := filepath.Join(r.Dir, "index")
 	if to.index == nil {
-		return left, os.Remove(index)
+		return os.Remove(index)
 	}
 	if len(to.pack) > 0 {
 		if _, err := r.Pipe(bytes.NewReader(to.pack), "unpack-objects", "-q"); err != nil {
-			return left, fmt.Errorf("cannot put the staged files back: %w", err)
+			return fmt.Errorf("cannot put the staged files back: %w", err)
 		}
 	}
 	lock, err := os.OpenFile(index+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
-		return left, fmt.Errorf("cannot put the index back: %w; if no git is running, remove that file", err)
+		return fmt.Errorf("cannot put the index back: %w; if no git is running, remove that file", err)
 	}
 	_, err = lock.Write(to.index)
 	if err = errors.Join(err, lock.Close()); err != nil {
-		return left, errors.Join(err, os.Remove(lock.Name()))
+		return errors.Join(err, os.Remove(lock.Name()))
 	}
-	return left, os.Rename(lock.Name(), index)
+	return os.Rename(lock.Name(), index)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Apply makes the work tree's files what they are in to, wherever to differs from from. It touches
-// nothing else, so ignored files stay.
+// nothing else, so ignored files stay; those in the way are moved aside.
 func (t *Tree) Apply(from, to Snapshot) error { return t.lay(t.repo.Root, from, to) }
 
 // lay carries the difference between two snapshots out in a folder. No link can lead it outside.
@@ -35,9 +35,7 @@ func (t *Tree) lay(dir string, from, to Snapshot) error {
 		if err := root.Remove(change.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			failures = append(failures, err)
 		}
-		for parent := path.Dir(change.Path); parent != "." && root.Remove(parent) == nil; { // while it is empty
-			parent = path.Dir(parent)
-		}
+		removeEmptyParents(root, change.Path)
 	}
 	for _, change := range changes {
 		if change.How != "deleted" {
@@ -54,7 +52,7 @@ func (t *Tree) place(root *os.Root, name string, file File) error {
 		return fmt.Errorf("the stored copy of %s is missing: %w", name, err)
 	}
 	defer func() { _ = content.Close() }()
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
+	if err := makeFolder(root, path.Dir(name)); err != nil {
 		return err
 	}
 	temporary := path.Join(path.Dir(name), ".nofudge-"+file.Hash[:12])
@@ -68,8 +66,8 @@ func (t *Tree) place(root *os.Root, name string, file File) error {
 		_, err = io.Copy(out, content)
 		err = errors.Join(err, out.Chmod(file.Mode.Perm()), out.Close())
 	}
-	if info, statErr := root.Lstat(name); statErr == nil && info.IsDir() {
-		_ = root.Remove(name) // only an empty folder gives way
+	if info, statErr := root.Lstat(name); err == nil && statErr == nil && info.IsDir() && !removeEmpty(root, name) {
+		err = moveAside(root, name)
 	}
 	if err == nil {
 		err = root.Rename(temporary, name)
@@ -78,6 +76,52 @@ func (t *Tree) place(root *os.Root, name string, file File) error {
 		_ = root.Remove(temporary)
 	}
 	return err
+}
+
+func removeEmptyParents(root *os.Root, name string) {
+	for parent := path.Dir(name); parent != "." && root.Remove(parent) == nil; {
+		parent = path.Dir(parent)
+	}
+}
+
+// removeEmpty removes a folder that holds nothing but folders, and reports whether it is gone.
+func removeEmpty(root *os.Root, dir string) bool {
+	entries, _ := fs.ReadDir(root.FS(), dir) // what cannot be read stays
+	for _, entry := range entries {
+		if !entry.IsDir() || !removeEmpty(root, path.Join(dir, entry.Name())) {
+			return false
+		}
+	}
+	return root.Remove(dir) == nil
+}
+
+// makeFolder makes a folder and those above it, and moves aside any file or link in their place.
+func makeFolder(root *os.Root, dir string) error {
+	if dir == "." {
+		return nil
+	}
+	if err := makeFolder(root, path.Dir(dir)); err != nil {
+		return err
+	}
+	if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+		return nil
+	} else if err == nil {
+		if err := moveAside(root, dir); err != nil {
+			return err
+		}
+	}
+	return root.Mkdir(dir, 0o755)
+}
+
+// moveAside renames what is in the way and in no snapshot. The name keeps its end, which ignore
+// rules often go by.
+func moveAside(root *os.Root, name string) error {
+	for n := 1; ; n++ {
+		aside := path.Join(path.Dir(name), fmt.Sprintf("nofudge-aside-%d-%s", n, path.Base(name)))
+		if _, err := root.Lstat(aside); err != nil {
+			return root.Rename(name, aside)
+		}
+	}
 }
 
 // Content is a file that no snapshot holds yet.

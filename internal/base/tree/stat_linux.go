@@ -4,10 +4,21 @@ import (
 	"io/fs"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // changeTime is when a file last changed in any way. Unlike the modification time, it cannot be set.
 func changeTime(info fs.FileInfo) (changed time.Time, inode uint64) {
 	stat := info.Sys().(*syscall.Stat_t)
 	return time.Unix(stat.Ctim.Unix()), stat.Ino
+}
+
+// birthTime is when a file was made, or zero if that is unknown.
+func birthTime(path string, _ fs.FileInfo) time.Time {
+	var stat unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &stat) != nil || stat.Mask&unix.STATX_BTIME == 0 {
+		return time.Time{}
+	}
+	return time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec))
 }

@@ -35,6 +35,8 @@ type Snapshot struct {
 	// ID is the same for equal trees.
 	ID    string
 	Files map[string]File
+	// Ignored is set only by a caller that means to Reclaim them, and is not saved.
+	Ignored Ignored
 }
 
 // Tree is a work tree under the ignore rules of the moment it was opened.

@@ -3,6 +3,7 @@ package fix
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/nofudge/nofudge/internal/base/git"
@@ -32,6 +33,12 @@ func (d *driver) checkpoint() (checkpoint, error) {
 	files, err := d.verifier.Look()
 	if err != nil {
 		return checkpoint{}, err
+	}
+	if files.Ignored, err = d.verifier.Files.Ignored(files); err != nil {
+		return checkpoint{}, err
+	}
+	if d.start.files.Ignored == nil { // no worker has run yet
+		d.start.files.Ignored = files.Ignored
 	}
 	position, err := d.repo.Hold()
 	return checkpoint{files, position}, err
@@ -79,6 +86,9 @@ func (d *driver) inspect(ctx context.Context, e *entry) error {
 // undo goes back to a checkpoint, and keeps what it removes as a patch and for nofudge restore.
 func (d *driver) undo(e *entry, to checkpoint, attempt int) error {
 	present, err := d.verifier.Look()
+	if err == nil && d.verifier.Files.Reclaim(to.files.Ignored, d.verifier.Changes(to.files, present)) {
+		present, err = d.verifier.Look()
+	}
 	if err != nil {
 		return err
 	}
@@ -96,13 +106,15 @@ func (d *driver) undo(e *entry, to checkpoint, attempt int) error {
 		return fmt.Errorf("the worker broke a rail, but its edits could not be saved, so nothing was undone: %w", err)
 	}
 	record, err := d.verifier.Files.Undo(present, target, fmt.Sprintf("attempt %d broke the rail %s", attempt, undone.Findings[0].Rule))
-	if err != nil {
+	if record.Name == "" {
 		return err
 	}
-	undone.Name = record.Name
-	if undone.Commit, err = d.repo.Return(to.Position, "refs/nofudge/undone/"+record.Name); err != nil {
+	// A file that could not be put back does not hold up the rest.
+	left, returnErr := d.repo.Return(to.Position, "refs/nofudge/undone/"+record.Name)
+	if err := errors.Join(err, returnErr); err != nil {
 		return err
 	}
+	undone.Name, undone.Commit = record.Name, left
 	e.Violated, e.Undone, d.judgement = true, undone, gate.Judgement{}
 	return nil
 }

@@ -1,0 +1,83 @@
+package tree
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// Ignored holds what tells each ignored file from all others, by path. No snapshot holds their
+// content, so an undo must not remove one that has only been renamed.
+type Ignored map[string]identity
+
+type identity struct {
+	info fs.FileInfo
+	// born is zero where the file system does not tell.
+	born time.Time
+}
+
+func (t *Tree) identify(name string) (identity, bool) {
+	full := filepath.Join(t.repo.Root, name)
+	info, err := os.Lstat(full)
+	if err != nil || !info.Mode().IsRegular() {
+		return identity{}, false
+	}
+	return identity{info, birthTime(full, info)}, true
+}
+
+// is does not trust the inode alone, which a new file can take over from a deleted one.
+func (a identity) is(b identity) bool {
+	return a.info.Size() == b.info.Size() && a.info.ModTime().Equal(b.info.ModTime()) ||
+		os.SameFile(a.info, b.info) && !a.born.IsZero() && a.born.Equal(b.born)
+}
+
+// Ignored notes the ignored plain files outside ignored folders, unless s holds them.
+func (t *Tree) Ignored(s Snapshot) (Ignored, error) {
+	names, err := t.repo.List("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	if err != nil {
+		return nil, fmt.Errorf("listing the ignored files: %w", err)
+	}
+	ignored := Ignored{}
+	for _, name := range names {
+		if file, plain := t.identify(name); plain && s.Files[name].Hash == "" {
+			ignored[name] = file
+		}
+	}
+	return ignored, nil
+}
+
+// Reclaim moves back the ignored files that are missing, and that are among the changes under
+// another name. It reports whether any moved. One that cannot move stays a change like any other.
+func (t *Tree) Reclaim(ignored Ignored, changes []Change) (moved bool) {
+	root, err := os.OpenRoot(t.repo.Root)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = root.Close() }()
+	missing := slices.DeleteFunc(slices.Sorted(maps.Keys(ignored)), func(name string) bool {
+		_, err := root.Lstat(name)
+		return err == nil
+	})
+	// Files can be alike in size and time, so those with the same inode are paired first.
+	for _, sameInode := range []bool{true, false} {
+		for _, change := range changes {
+			file, plain := t.identify(change.Path)
+			if !plain || change.How == "deleted" {
+				continue
+			}
+			i := slices.IndexFunc(missing, func(name string) bool {
+				return ignored[name].is(file) && os.SameFile(ignored[name].info, file.info) == sameInode
+			})
+			if i >= 0 && root.MkdirAll(path.Dir(missing[i]), 0o755) == nil && root.Rename(change.Path, missing[i]) == nil {
+				removeEmptyParents(root, change.Path)
+				missing, moved = slices.Delete(missing, i, i+1), true
+			}
+		}
+	}
+	return moved
+}
