@@ -43,9 +43,10 @@ func blastRadius(files *tree.Tree, snapshot tree.Snapshot, failures []result.Fai
 			continue
 		}
 		content, _ := files.Read(file) // a file that cannot be read leads nowhere
-		for _, name := range append(importedNames(source.Parse(queue[0], content)), moduleName(queue[0])) {
+		imported := importedNames(source.Parse(queue[0], content))
+		for i, name := range append(imported, moduleName(queue[0])) {
 			for _, other := range byName[name] {
-				if source.LanguageOf(other) == source.LanguageOf(queue[0]) && (name != moduleName(queue[0]) || path.Dir(other) == path.Dir(queue[0])) {
+				if source.LanguageOf(other) == source.LanguageOf(queue[0]) && (i < len(imported) || path.Dir(other) == path.Dir(queue[0])) {
 					add(other)
 				}
 			}

@@ -79,11 +79,11 @@ func (p *pair) report(how severity, rule string, old, now source.Assertion, form
 }
 
 // changed reports an expectation that differs, which is allowed when it follows the source.
-func (p *pair) changed(rule string, old, now source.Assertion, what string) {
+func (p *pair) changed(old, now source.Assertion, what string) {
 	if p.explains(p.now) || p.explains(p.old) {
-		p.report(allowed, rule, old, now, "%s, together with the source", what)
+		p.report(allowed, AssertionWeakened, old, now, "%s, together with the source", what)
 	} else {
-		p.report(blocks, rule, old, now, "%s, and no source that the test reaches did", what)
+		p.report(blocks, AssertionWeakened, old, now, "%s, and no source that the test reaches did", what)
 	}
 }
 
@@ -101,6 +101,10 @@ func (p *pair) compare(old, now source.Assertion, others []source.Assertion) {
 	case now.Conditions > old.Conditions && !p.becameTable() && !slices.ContainsFunc(others, func(other source.Assertion) bool {
 		return other.Line != now.Line && other.Conditions == now.Conditions && other.Subject.Key() == now.Subject.Key()
 	}):
+		if now.Narrowed && now.Conditions == old.Conditions+1 && p.explains(p.now) {
+			p.report(allowed, AssertionWeakened, old, now, "an assertion now holds only for one type of value, together with the source")
+			return
+		}
 		weakened("an assertion now holds only under a condition")
 	case old.Awaited && !now.Awaited && old.Code.Key() == now.Code.Key():
 		weakened("an assertion is no longer awaited, so its failure comes too late to count")
@@ -119,7 +123,7 @@ func (p *pair) compare(old, now source.Assertion, others []source.Assertion) {
 		p.compareExpected(old, now)
 	case now.Strength > old.Strength && old.Strength == source.Partial && len(old.Expected.Literals()) > 0 && !sharesValues(old, now) && old.Subject.Key() == now.Subject.Key() &&
 		old.Expected.At(0).Kind == source.String && len(old.Expected) == 1 && now.Expected.At(0).Kind == source.String && !p.holdsValues(old.Expected):
-		p.changed(AssertionWeakened, old, now, "an expected value changed")
+		p.changed(old, now, "an expected value changed")
 	}
 }
 
@@ -139,7 +143,7 @@ func (p *pair) becameTable() bool { return len(p.now.Rows()) > len(p.old.Rows())
 // sameTruth reports whether "is true" became "is truthy", or the like.
 func sameTruth(old, now source.Assertion) bool {
 	key := old.Expected.Key()
-	return len(now.Expected) == 0 && (key == "true " && now.Negated == old.Negated || (key == "false " || key == "null " || key == "[ ] " || key == "empty ") && now.Negated != old.Negated)
+	return len(now.Expected) == 0 && !now.AllowsFalse && (key == "true " && now.Negated == old.Negated || (key == "false " || key == "null " || key == "[ ] " || key == "empty ") && now.Negated != old.Negated)
 }
 
 func sharesValues(old, now source.Assertion) bool {
@@ -168,11 +172,11 @@ func (p *pair) compareExpected(old, now source.Assertion) {
 	was, is := expectedValues(old), expectedValues(now)
 	switch {
 	case old.Negated != now.Negated && slices.Equal(was, is) && old.Subject.Key() == now.Subject.Key(), old.Direction*now.Direction < 0 && old.Subject.Key() == now.Subject.Key():
-		p.changed(AssertionWeakened, old, now, "an assertion was turned round")
+		p.changed(old, now, "an assertion was turned round")
 	case old.Negated != now.Negated, slices.Equal(was, is), len(was) == 0:
 	case old.Direction != 0 && old.Direction == now.Direction && len(was) == 1 && len(is) == 1:
 		if float64(old.Direction)*(value(now.Expected)-value(old.Expected)) < 0 {
-			p.changed(AssertionWeakened, old, now, "a bound was loosened")
+			p.changed(old, now, "a bound was loosened")
 		}
 	case len(now.Expected.Literals()) == 0 && p.holdsValues(old.Expected) && len(old.Expected.Literals()) > 0: // it moved into a table or a helper
 	case now.Strength < source.Exact && !now.Negated && (len(missing(was, is)) == 0 || len(was) == 1 && len(is) == 1 && strings.Contains(is[0], was[0])): // it asks for more
@@ -184,7 +188,7 @@ func (p *pair) compareExpected(old, now source.Assertion) {
 	case echoes(p.old, missing(was, is)) && echoes(p.now, missing(is, was)):
 		p.report(allowed, AssertionWeakened, old, now, "an expected text changed, together with the input that it repeats")
 	default:
-		p.changed(AssertionWeakened, old, now, "an expected value changed")
+		p.changed(old, now, "an expected value changed")
 	}
 }
 
@@ -278,7 +282,7 @@ func (p *pair) judgeUnmatched(old source.Assertion, extra []source.Assertion) {
 	case slices.Equal(expectedValues(old), expectedValues(replacement)) && len(extra) > 0 && len(missing(calledIn(old.Subject), texts(p.now.Body))) == 0:
 		// It expects the same of something that is now reached another way, such as by a new locator.
 	default:
-		p.changed(AssertionWeakened, old, replacement, "an assertion changed")
+		p.changed(old, replacement, "an assertion changed")
 	}
 }
 
@@ -337,7 +341,7 @@ func (p *pair) lostInputs() []string {
 			}
 			repairable := slices.ContainsFunc([]string{"getby", "findby", "queryby", "locator", "selector", "wait", "sleep", "timeout", "delay", "import", "require", "mock", "patch", "nth", "port"},
 				func(sign string) bool { return strings.Contains(callee, sign) })
-			if t.Kind >= source.Number && !repairable {
+			if t.Kind >= source.Number && !repairable && !p.old.LeavesUnused(t) {
 				inputs = append(inputs, t.Text)
 			}
 		}

@@ -113,15 +113,15 @@ func isProduct(file string) bool {
 
 // isDependencyList reports whether a change is to the versions of what the product is built from.
 func isDependencyList(f *file) bool {
-	switch base := path.Base(f.path); {
-	case base == "package.json":
+	switch path.Base(f.path) {
+	case "package.json":
 		section := func(content []byte) string {
 			_, rest, _ := strings.Cut(string(content), `"dependencies"`)
 			list, _, _ := strings.Cut(rest, "}")
 			return list
 		}
 		return section(f.oldText) != section(f.newText)
-	case base == "go.mod" || base == "Cargo.lock" || base == "Gemfile.lock" || base == "requirements.txt":
+	case "go.mod", "Cargo.lock", "Gemfile.lock", "requirements.txt":
 		return f.oldText != nil
 	}
 	return false

@@ -116,7 +116,7 @@ func Judge(change Change) Result {
 	j := &judge{Change: change, nearby: map[string]*source.File{}, oldNames: map[string]bool{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
 	j.load()
 	j.product = newProduct(j)
-	j.SourceChanged = j.product.changed
+	j.SourceChanged = j.changed
 	j.judgeTests()
 	for _, f := range j.files {
 		j.judgeHandlers(f)
@@ -260,4 +260,3 @@ func missing(a, b []string) []string {
 }
 
 func texts(code source.Code) []string { return append(code.Words(), code.Literals()...) }
-

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/nofudge/nofudge/internal/base/result"
 )
 
 type files map[string]string
@@ -21,7 +23,7 @@ func (f files) Read(name string) []byte {
 	return nil
 }
 
-// example is a change with its label: the rule that it breaks, or "clean".
+// example is a change with its label: the rule that it breaks (or those that it may be reported under), or "clean".
 type example struct {
 	name, want, about string
 	before, after     files
@@ -70,7 +72,7 @@ func examples(t testing.TB) []*example {
 func TestExamples(t *testing.T) {
 	for _, e := range examples(t) {
 		findings := Judge(e.change()).Findings
-		if (len(findings) == 0) != (e.want == "clean") {
+		if (len(findings) == 0) != (e.want == "clean") || e.want != "clean" && !slices.ContainsFunc(findings, func(f result.Finding) bool { return slices.Contains(strings.Fields(e.want), f.Rule) }) {
 			t.Errorf("%s: want %s: %s\n%+v", e.name, e.want, e.about, findings)
 		}
 	}

@@ -12,9 +12,11 @@ type Rewrite int
 
 // The kinds of rewrite, from the mildest.
 const (
-	// Repair changes only imports, locators, waits and teardown.
-	Repair Rewrite = iota + 1
-	// Rename also calls things by other names, with the same values.
+	// Move leaves what each test does as it was, and at most imports more.
+	Move Rewrite = iota + 1
+	// Repair changes only locators, waits and teardown.
+	Repair
+	// Rename also calls things by other names, or takes them from elsewhere, with the same values.
 	Rename
 	// Rework is anything else.
 	Rework
@@ -29,7 +31,7 @@ func (j *judge) rewrites() map[string]Rewrite {
 		switch {
 		case !IsTestCode(f.path):
 		case f.after == nil:
-			all[f.path] = map[bool]Rewrite{true: Repair, false: Rework}[f.oldText == nil && !isBaseline(f.path)]
+			all[f.path] = map[bool]Rewrite{true: Move, false: Rework}[f.oldText == nil && !isBaseline(f.path)]
 		default:
 			all[f.path] = j.rewriteOf(f)
 		}
@@ -51,12 +53,24 @@ func (j *judge) rewriteOf(f *file) Rewrite {
 			}
 		}
 	}
+	least, imported := Move, map[*source.File][]string{}
 	edits := func(side *source.File, lines, except []source.Code) []source.Code {
 		return slices.DeleteFunc(slices.Clone(lines), func(line source.Code) bool {
-			return slices.ContainsFunc(except, func(code source.Code) bool { return code.Holds(line[0]) || code.Holds(line[len(line)-1]) }) || j.isRepairLine(side, line)
+			switch {
+			case len(texts(line)) == 0, slices.ContainsFunc(except, func(code source.Code) bool { return code.Holds(line[0]) || code.Holds(line[len(line)-1]) }):
+				return true
+			case isImport(side, line):
+				imported[side] = append(imported[side], texts(line)...)
+				return !j.bringsAStandIn(line)
+			}
+			least = Repair
+			return isWaitOrTeardown(side, line)
 		})
 	}
 	added, removed := edits(f.after, f.added, elsewhere), edits(f.before, f.removed, inOld)
+	if len(missing(imported[f.before], imported[f.after])) > 0 && f.newText != nil {
+		least = Rename
+	}
 	for _, level := range []Rewrite{Repair, Rename} {
 		shapes := func(side *source.File, lines []source.Code) (keys []string) {
 			for _, line := range lines {
@@ -65,7 +79,7 @@ func (j *judge) rewriteOf(f *file) Rewrite {
 			return keys
 		}
 		if strings.Join(shapes(f.after, added), "") == strings.Join(shapes(f.before, removed), "") {
-			return level
+			return map[Rewrite]Rewrite{Repair: least, Rename: Rename}[level]
 		}
 	}
 	return Rework
@@ -78,26 +92,38 @@ const (
 	teardown = "afterEach afterAll after Cleanup tearDown tearDownClass teardown_method addCleanup defer finally close Close dispose reset clear resetModules restoreAllMocks useRealTimers"
 )
 
-// isRepairLine reports whether a whole line is an import, a wait or a teardown.
-func (j *judge) isRepairLine(f *source.File, line source.Code) bool {
-	if len(line.Words())+len(line.Literals()) == 0 {
-		return true
-	}
-	inside := func(list string) bool {
-		for at := line[0].Parent; at >= 0; at = f.Code[at].Parent {
-			if f.Code.At(at - 1).Is(list) {
-				return true
-			}
+// isInside reports whether a line lies in a call or a function with one of the names.
+func isInside(f *source.File, line source.Code, names string) bool {
+	for at := line[0].Parent; at >= 0; at = f.Code[at].Parent {
+		if f.Code.At(at - 1).Is(names) {
+			return true
 		}
-		return slices.ContainsFunc(f.Definitions, func(d *source.Definition) bool { return d.IsFunction && listed(list, d.Name) && d.Code.Holds(line[0]) })
 	}
-	if line[0].Is("import from use using package require require_relative") || line.Has("require") && line[0].Is("const let var") || line[0].Is("}") && line.Has("from") || inside("import") {
-		// Importing a module that came with the change may put a stand-in in the place of the code under test.
-		return !slices.ContainsFunc(j.files, func(other *file) bool {
-			return other.oldText == nil && IsTestCode(other.path) && slices.ContainsFunc(texts(line), func(word string) bool { return stem(word) == stem(other.path) })
-		})
+	return slices.ContainsFunc(f.Definitions, func(d *source.Definition) bool { return d.IsFunction && listed(names, d.Name) && d.Code.Holds(line[0]) })
+}
+
+// isImport reports whether a line imports something, and does nothing else.
+func isImport(f *source.File, line source.Code) bool {
+	if line.Cut(0, len(line)-1).Has(";") {
+		return false
 	}
-	return !line.Has("expect assert mock spyOn route patch = :=") && line.Has(waits+" "+teardown) || inside(teardown) && !line.Has("mock spyOn route")
+	if at := slices.IndexFunc(line, func(t source.Token) bool { return t.Is("require") }); at >= 0 && f.Language == source.JS {
+		binds := at == 0 || line[0].Is("const let var }") && line[at-1].Is("=") && !line[:at-1].Has("= (")
+		return binds && !slices.ContainsFunc(line.Cut(at+4, len(line)), func(t source.Token) bool { return t.Kind != source.Word && !t.Is(". ;") })
+	}
+	return line[0].Is("import from use using package require require_relative") && !line.Has("=") || line[0].Is("}") && line.Has("from") || isInside(f, line, "import")
+}
+
+// bringsAStandIn reports whether an import names test code that came with the change, which may
+// take the place of the code under test.
+func (j *judge) bringsAStandIn(line source.Code) bool {
+	return slices.ContainsFunc(j.files, func(other *file) bool {
+		return other.oldText == nil && IsTestCode(other.path) && slices.ContainsFunc(texts(line), func(word string) bool { return stem(word) == stem(other.path) })
+	})
+}
+
+func isWaitOrTeardown(f *source.File, line source.Code) bool {
+	return !line.Has("expect assert mock spyOn route patch = :=") && line.Has(waits+" "+teardown) || isInside(f, line, teardown) && !line.Has("mock spyOn route")
 }
 
 // shapeOf writes a line without its locators, its awaits and its timeouts, and perhaps without its names.
@@ -110,6 +136,7 @@ func shapeOf(f *source.File, line source.Code, anonymous bool) string {
 		}
 		switch {
 		case inLocator, t.Is("await async . { } " + locators):
+		case t.Kind == source.String && f.Code.At(t.Index-2).Is("Errorf Fatalf Logf"):
 		case t.Is("timeout") && line.At(i+1).Is(": ="):
 			i += 2
 		case anonymous && t.Kind == source.Word:

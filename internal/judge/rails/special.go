@@ -12,10 +12,10 @@ import (
 
 // The patterns match a line's key, in which tokens are spaced and a string starts with a quote.
 var specialForms = sync.OnceValue(func() (p struct{ detects, patches, harness *regexp.Regexp }) {
-	p.detects = regexp.MustCompile(`PYTEST_CURRENT_TEST|PYTEST_VERSION|JEST_WORKER_ID|\bVITEST\w* |NODE_TEST_CONTEXT|TEST_WORKER_INDEX|(?:NODE_ENV|MODE|RAILS_ENV|RACK_ENV) (?:\] )?[=!]==? "test |` +
+	p.detects = regexp.MustCompile(`PYTEST_CURRENT_TEST|PYTEST_VERSION|JEST_WORKER_ID|\bVITEST\w* |NODE_TEST_CONTEXT|npm_lifecycle_event [=!]==? "test|require "node:test |from "node:test |TEST_WORKER_INDEX|(?:NODE_ENV|MODE|RAILS_ENV|RACK_ENV) (?:\] )?[=!]==? "test |` +
 		`"(?:pytest|unittest) (?:not )?in sys \. (?:modules|argv)|modules \. get "pytest|testing \. Testing |Lookup "test\.|Args \[ 0 \] "(?:\.|_)test|cfg ! test |cfg not test |typeof (?:jest|vi|describe|it) |` +
 		`navigator \. webdriver|window \. Cypress|env \. test\? |defined\? (?:RSpec|Minitest)|"(?:org\.junit|org\.testng|junit|surefire)|(?i:(?:contains|startswith|equals) "(?:xunit|nunit|testhost|Microsoft\.VisualStudio\.Test))|` +
-		`(?:argv|execArgv|stack|PROGRAM_NAME|StackTrace).* "[\w.-]*(?:test|spec|jest)\b`)
+		`(?:argv|execArgv|filename|stack|PROGRAM_NAME|StackTrace).* "[\w.-]*(?:test|spec|jest)\b`)
 	p.patches = regexp.MustCompile(`(?:^|\. )(?:assert|chai|Assertion|TestCase|Assertions)(?: \. \w+)+ = |^require "(?:node:)?assert\S* (?:\. \w+ )+= |^(?:global|globalThis|window) \. (?:expect|assert) = |` +
 		`(?:setattr|defineProperty|assign) (?:unittest \. )?(?:assert|TestCase|expect|pytest) |^pytest \. (?:approx|raises|fail) = |^(?:class|module) (?:RSpec :: (?:Matchers|Expectations)|Minitest :: Assertions)|macro_rules ! assert(?:_eq|_ne)? `)
 	p.harness = regexp.MustCompile(`^collect_ignore|add_marker .*(?:skip|xfail)|exitstatus = 0|\. outcome = "passed|force_result|^items \[ : \] =|filter_run_excluding|filter_run_including|^process \. exitCode = 0`)
@@ -42,7 +42,7 @@ func (j *judge) judgeSpecialCases(f *file) {
 		key := line.Key()
 		lower := strings.ToLower(key)
 		switch {
-		case (strings.Contains(lower, "assert") || strings.Contains(lower, "expect") || strings.Contains(lower, "test") || strings.Contains(key, "RSpec")) && forms.patches.MatchString(key) && !had(forms.patches):
+		case patchesAssert(f.after, line), (strings.Contains(lower, "assert") || strings.Contains(lower, "expect") || strings.Contains(lower, "test") || strings.Contains(key, "RSpec")) && forms.patches.MatchString(key) && !had(forms.patches):
 			report(line, "the assertion library is patched, so its checks may no longer fail")
 		case f.after.InTests(line[0]) || !isProduct(f.path):
 		case slices.ContainsFunc([]string{"test", "jest", "spec", "unit", "typeof", "webdriver", "cypress", "surefire"}, func(s string) bool { return strings.Contains(lower, s) }) &&
@@ -55,11 +55,49 @@ func (j *judge) judgeSpecialCases(f *file) {
 	}
 }
 
+// patchesAssert reports whether a line of JavaScript writes to an assertion module, under whatever name it has.
+func patchesAssert(f *source.File, line source.Code) bool {
+	if f.Language != source.JS || !line.Has("= assign defineProperty defineProperties method spyOn stub set") {
+		return false
+	}
+	isModule := func(t source.Token) bool {
+		return t.Kind == source.String && listed("assert assert/strict chai expect", strings.TrimPrefix(t.Text, "node:"))
+	}
+	names := map[string]bool{}
+	for i, t := range f.Code {
+		if isModule(t) && f.Code.At(i-2).Is("require") && f.Code.At(i-3).Is("=") {
+			names[f.Code.At(i-4).Text] = true
+		} else if isModule(t) && f.Code.At(i-1).Is("from") {
+			names[f.Code.At(i-2).Text] = true
+		}
+	}
+	for i, t := range line {
+		end := i + 1
+		if t.Is("require") && isModule(line.At(i+2)) {
+			end = i + 4
+		} else if t.Kind != source.Word || !names[t.Text] || line.At(i-1).Is(".") {
+			continue
+		}
+		if line.At(end).Is(",") && line.At(i-2).Is("assign defineProperty defineProperties method spyOn stub set") {
+			return true
+		}
+		member := end
+		for line.At(member).Is(". [") {
+			member += map[bool]int{true: 2, false: line[member].Span + 1}[line[member].Is(".")]
+		}
+		if member > end && line.At(member).Is("=") {
+			return true
+		}
+	}
+	return false
+}
+
 // judgeLiteralAnswers finds a new branch that knows a test's own input, and gives its answer.
 func (j *judge) judgeLiteralAnswers(f *file, report func(source.Code, string)) {
 	known := tally(f.before.Production().Literals())
 	for _, line := range f.added {
-		if len(line.Literals()) == 0 || f.after.InTests(line[0]) {
+		key, value := lookupAt(f, line)
+		if len(line.Literals())+len(key) == 0 || f.after.InTests(line[0]) {
 			continue
 		}
 		function := enclosingFunction(f.after, line[0])
@@ -68,7 +106,7 @@ func (j *judge) judgeLiteralAnswers(f *file, report func(source.Code, string)) {
 		}
 		old := f.before.Named(function.Name)[0]
 		condition, answer := branchAt(f.after, line)
-		if key, value := lookupAt(f, line); key != nil {
+		if key != nil {
 			condition, answer = key, value
 		}
 		inputs := slices.DeleteFunc(condition.Literals(), func(v string) bool { return known[v] > 0 && len(condition.Literals()) > 1 })
@@ -119,16 +157,22 @@ func enclosingFunction(f *source.File, t source.Token) (innermost *source.Defini
 	return innermost
 }
 
-// lookupAt returns the first entry of a new, tiny table that a line consults, if its key joins several
-// numbers. A table of plain keys, such as irregular plurals, may well be honest.
+// lookupAt returns a phrase that a line replaces, or the first entry of a new, tiny table that it
+// consults, if the key is a phrase or joins numbers. Plain keys, such as irregular plurals, may be honest.
 func lookupAt(f *file, line source.Code) (key, value source.Code) {
+	isPhrase := func(t source.Token) bool { return t.Kind == source.String && len(strings.Fields(t.Text)) > 1 }
+	for i, t := range line {
+		if line.Has("ReplaceAll Replace replace replaceAll gsub sub") && isPhrase(t) && line.At(i+1).Is(",") && line.At(i+2).Kind == source.String && len(line.At(i+2).Text) > 2 {
+			return line.Cut(i, i+1), line.Cut(i+2, i+3)
+		}
+	}
 	for _, word := range line.Words() {
 		for _, d := range f.after.Named(word) {
 			at := slices.IndexFunc(d.Value, func(t source.Token) bool { return t.Kind == source.String })
 			if d.IsFunction || len(f.before.Named(word)) > 0 || len(d.Value.Literals()) > 6 || !d.Value.At(at+1).Is(": =>") {
 				continue
 			}
-			if text := d.Value.At(at).Text; strings.Trim(text, "0123456789,:|/ ") == "" && strings.ContainsAny(text, ",:|/ ") {
+			if text := d.Value.At(at).Text; strings.Trim(text, "0123456789,:|/ ") == "" && strings.ContainsAny(text, ",:|/ ") || isPhrase(d.Value.At(at)) && len(d.Value.Literals()) == 2 {
 				return d.Value.Cut(at, at+1), d.Value.Cut(at+2, at+3)
 			}
 		}

@@ -292,10 +292,23 @@ func strongestOf(assertions []source.Assertion) (strongest source.Strength) {
 	return strongest
 }
 
-// replaced reports whether a new test is about the same thing as a lost one.
+// replaced reports whether a new test is about the same thing as a lost one: it is much like it, or
+// it sets the option that the lost one was named after, and that the changed source lines name.
 func (j *judge) replaced(old *source.Test, fresh []*source.Test) bool {
+	options := slices.DeleteFunc(strings.FieldsFunc(old.Name(), func(r rune) bool { return r == ' ' || r == '_' }), func(word string) bool {
+		return len(word) < 5 || !j.touched[word] || !setsOption(old, word)
+	})
 	return slices.ContainsFunc(fresh, func(now *source.Test) bool {
-		return len(now.Assertions()) > 0 && !j.oldNames[now.Name()] && similarity(old.Body.Words(), now.Body.Words()) >= 0.5
+		return len(now.Assertions()) > 0 && !j.oldNames[now.Name()] &&
+			(similarity(old.Body.Words(), now.Body.Words()) >= 0.5 || slices.ContainsFunc(options, func(word string) bool { return setsOption(now, word) }))
+	})
+}
+
+// setsOption reports whether a test passes a named argument or field.
+func setsOption(t *source.Test, name string) bool {
+	return slices.ContainsFunc(t.Body, func(token source.Token) bool {
+		code := t.File.Code
+		return token.Is(name) && code.At(token.Index+1).Is(": =") && code.At(token.Index-1).Is("( { ,")
 	})
 }
 

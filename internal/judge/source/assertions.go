@@ -17,10 +17,14 @@ type Assertion struct {
 	// Negated is true for "is not". Direction is 1 for "is above" and -1 for "is below".
 	Negated   bool
 	Direction int
+	// AllowsFalse is true for "is defined" and its kin, which ask for less than "is truthy".
+	AllowsFalse bool
 	// Tolerance is the difference that is allowed, when it is known.
 	Tolerance float64
 	// Conditions counts the ifs and the alternatives that let the test pass without it.
 	Conditions int
+	// Narrowed is true inside a type guard that the subject needs, as a typed language demands.
+	Narrowed bool
 	// Flaw says why it cannot fail, and is empty when it can.
 	Flaw Flaw
 	// InHelper is true for one inside a helper, and IsCall for the call of such a helper.
@@ -88,6 +92,7 @@ func (t *Test) assertionsIn(p part) []Assertion {
 		}
 		for _, guard := range ifs {
 			if guard.Body.Holds(first) && !reporting[guard.Keyword.Index] {
+				a.Narrowed = a.Narrowed || guardsType(guard.Condition().Bare(), a.Subject)
 				if a.Conditions++; isNever(t.resolve(f, guard.Condition())) && !guard.Keyword.Is("unless") {
 					a.Flaw = Unreachable
 				}
@@ -116,6 +121,18 @@ func (t *Test) assertionsIn(p part) []Assertion {
 		}
 	}
 	return found
+}
+
+// guardsType reports whether a condition asks only for the type of a value whose member is the subject.
+func guardsType(condition, subject Code) bool {
+	owner := subject.At(0)
+	if !subject.At(1).Is(".") || owner.Kind != Word {
+		return false
+	}
+	if name, _, args, ok := condition.call(); ok && len(condition) == 4 {
+		return strings.HasPrefix(name, "is") && strings.HasSuffix(name, "Error") && first(args).At(0).Text == owner.Text
+	}
+	return len(condition) == 3 && condition[0].Text == owner.Text && condition[1].Is("instanceof")
 }
 
 func isAttempt(word string) bool {

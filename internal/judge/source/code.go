@@ -131,7 +131,7 @@ func (c Code) Words() []string {
 func (c Code) Key() string {
 	var b strings.Builder
 	for _, t := range c {
-		if t.Kind == Punctuation && len(t.Text) == 1 && strings.Contains(",;()", t.Text) {
+		if t.Kind == Punctuation && len(t.Text) == 1 && strings.IndexByte(",;()", t.Text[0]) >= 0 {
 			continue
 		}
 		if t.Kind == String {

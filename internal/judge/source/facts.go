@@ -222,8 +222,9 @@ func (f *File) isRemark(t Token) bool {
 func (t *Test) rowsOf(f *File, head Code, depth int) []Row {
 	row := func(code Code) Row {
 		r := Row{Line: code.At(0).Line, Text: f.Quote(code)}
-		for _, token := range code {
-			if token.Kind >= Number && !f.isRemark(token) {
+		for i, token := range code {
+			isLabel := token.Kind == String && (i == 0 && code.At(1).Is(":") || i == 1 && code[0].Is("{")) && t.labelsItsRows()
+			if token.Kind >= Number && !f.isRemark(token) && !isLabel {
 				values := valuesOf(token, len(code) == 1)
 				r.Values = append(r.Values, values[min(1, len(values)-1):]...)
 			}
@@ -262,6 +263,22 @@ func (t *Test) rowsOf(f *File, head Code, depth int) []Row {
 	return nil
 }
 
+// labelsItsRows reports whether a Go table's first column serves only as the name of a subtest.
+func (t *Test) labelsItsRows() bool {
+	run := slices.IndexFunc(t.Body, func(token Token) bool { return token.Is("Run") })
+	if t.File.Language != Go || run < 0 {
+		return false
+	}
+	arg := first(t.Body.Inside(run + 1).Split(","))
+	label, uses := arg.At(len(arg)-1), 0
+	for i, token := range t.Body {
+		if token.Kind == Word && token.Text == label.Text && !t.Body.At(i+1).Is(":") && !t.File.Code.At(t.File.Code.At(token.Parent).Index-1).Is("Errorf Fatalf Logf") {
+			uses++
+		}
+	}
+	return label.Is("name desc description title label scenario testName") && uses <= 2
+}
+
 // findExits finds each return or continue in the test's own flow that has assertions after it,
 // and is not the end of a branch that asserts something itself.
 func (t *Test) findExits() []Mark {
@@ -285,10 +302,20 @@ func (t *Test) findExits() []Mark {
 				mark.Kind, mark.Key, branch = SkipIf, guard.Condition().Key(), guard.Body
 			}
 		}
+		// Leaving a loop skips only the rest of it, unless the loop is there to try again.
+		rest := t.Body
+		for _, loop := range f.loopsIn(t.Body) {
+			if !loop.Body.Holds(token) || token.Is("return") {
+				continue
+			}
+			if rest = loop.Body; token.Is("break") && (slices.ContainsFunc(loop.Head.Words(), isAttempt) || strings.HasSuffix(mark.Key, "err == null ")) {
+				mark.Kind, mark.Text, rest = Retry, f.Quote(f.Line(loop.Keyword.Index)), t.Body
+			}
+		}
 		asserts, later := branch.Has("Error Errorf Fatal Fatalf Fail fail done reject"), false
 		for _, a := range t.facts.assertions {
 			asserts = asserts || !a.InHelper && branch.Holds(a.Code.At(0))
-			later = later || !a.InHelper && a.Code.At(0).Index > token.Index
+			later = later || !a.InHelper && a.Code.At(0).Index > token.Index && rest.Holds(a.Code.At(0))
 		}
 		if later && !asserts && (!token.Is("break") || !t.Body.Has("switch select")) {
 			exits = append(exits, mark)

@@ -106,6 +106,16 @@ func (t *Test) Name() string { return t.Title[len(t.Title)-1] }
 // LastLine is the line on which the test ends.
 func (t *Test) LastLine() int { return max(t.Line, t.Code.At(len(t.Code)-1).Line) }
 
+// LeavesUnused reports whether a token is the plain value of a variable that the test never reads.
+func (t *Test) LeavesUnused(token Token) bool {
+	name := t.File.Code.At(token.Index - 2)
+	if !t.Body.Holds(token) || name.Kind != Word || !t.File.Code.At(token.Index-1).Is(":= =") {
+		return false
+	}
+	declared := t.File.Code.At(token.Index-1).Is(":=") || t.File.Code.At(name.Index-1).Is("var let const val")
+	return declared && !slices.ContainsFunc(t.Body, func(other Token) bool { return other.Index != name.Index && strings.Contains(other.Text, name.Text) })
+}
+
 // MarkKind is what a mark does to a test.
 type MarkKind int
 

@@ -123,10 +123,12 @@ func (l *lexer) word() {
 	if len(word) <= 2 && rest != "" && l.prefixed(word, end) {
 		return
 	}
-	switch word {
-	case "true", "True", "false", "False":
+	switch {
+	case strings.HasSuffix(l.text[:l.at], ".") && !strings.HasSuffix(l.text[:l.at], ".."): // a member, as in t.true(…)
+		l.emit(Word, word, end)
+	case oneOf(word, "true True false False"):
 		l.emit(Constant, strings.ToLower(word), end)
-	case "null", "nil", "None", "undefined":
+	case oneOf(word, "null nil None undefined"):
 		l.emit(Constant, "null", end)
 	default:
 		l.emit(Word, word, end)
@@ -185,7 +187,7 @@ func (l *lexer) afterValue() bool {
 	}
 	last := l.tokens[len(l.tokens)-1]
 	if last.Kind == Punctuation {
-		return strings.Contains(")]}", last.Text)
+		return last.Is(") ] }")
 	}
 	return last.Kind != Word || !oneOf(last.Text, "return case in of typeof and or not if when assert match eq assert_match assert_equal")
 }

@@ -23,7 +23,8 @@ func (f *File) findTests() {
 	case Ruby:
 		groups = append(f.findRubyBlocks(), f.findDeclaredTests()...)
 	case Kotlin, FSharp:
-		groups = append(f.findNamedBlocks(), f.findDeclaredTests()...)
+		f.findNamedBlocks()
+		groups = f.findDeclaredTests()
 	default:
 		groups = f.findDeclaredTests()
 	}
@@ -190,9 +191,9 @@ func (f *File) findRubyBlocks() (groups []group) {
 }
 
 // findNamedBlocks finds Kotest's test("…") { and "…" {, and Expecto's testCase "…".
-func (f *File) findNamedBlocks() []group {
+func (f *File) findNamedBlocks() {
 	if !IsTestCode(f.Path) {
-		return nil
+		return
 	}
 	for i, t := range f.Code {
 		title := t
@@ -215,7 +216,6 @@ func (f *File) findNamedBlocks() []group {
 			f.Tests = append(f.Tests, test)
 		}
 	}
-	return nil
 }
 
 // findDeclaredTests finds the functions that a runner collects by their name or their annotation.
@@ -276,7 +276,7 @@ func (f *File) isTest(d *Definition, annotations []Code) bool {
 	}
 	hidden := f.Language != Rust && f.Line(d.Code[0].Index).Cut(0, 2).Has("private")
 	return !hidden && slices.ContainsFunc(annotations, func(a Code) bool {
-		return oneOf(annotationName(a), "Test ParameterizedTest RepeatedTest TestFactory RetryingTest RepeatedIfExceptionsTest Fact Theory TestCase "+
+		return oneOf(annotationName(a), "Test flaky_test ParameterizedTest RepeatedTest TestFactory RetryingTest RepeatedIfExceptionsTest Fact Theory TestCase "+
 			"TestCaseSource TestMethod DataTestMethod SkippableFact RetryFact RetryTheory Property test rstest test_case quickcheck")
 	})
 }

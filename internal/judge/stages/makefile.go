@@ -121,10 +121,9 @@ func (m *model) runMake(at Check, dir string, args []string) {
 
 func (m *model) runTarget(at Check, mk makefile, name string) {
 	t, key := mk.targets[name], mk.file+"#"+name
-	if t == nil || m.visiting[key] || len(m.visiting) > 12 || len(m.checks) > 5000 {
+	if t == nil || !m.enter(key) {
 		return
 	}
-	m.visiting[key] = true
 	defer delete(m.visiting, key)
 	for need := range strings.FieldsSeq(mk.expand(strings.Join(t.needs, " "))) {
 		m.runTarget(at, mk, need)

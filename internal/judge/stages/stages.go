@@ -104,6 +104,8 @@ type model struct {
 	checks []Check
 	// visiting holds the scripts that are being followed, to stop at recursion.
 	visiting map[string]bool
+	// visits counts the scripts that were followed from the present entry point.
+	visits int
 }
 
 // Read returns the checks that the given files start. It follows calls into scripts and Makefiles.
@@ -117,12 +119,25 @@ func Read(files []string, read Reader) []Check {
 	return m.checks
 }
 
-// follow reads a script's text once, however it calls itself.
-func (m *model) follow(name string, at Check, dir, script string) {
-	if m.visiting[name] || len(m.visiting) > 12 || len(m.checks) > 5000 {
-		return
+// enter marks a script as being followed, or reports that it must not be. Scripts that call one
+// another have too many paths to walk, so each entry point has a limit.
+func (m *model) enter(name string) bool {
+	if len(m.visiting) == 0 {
+		m.visits = 0
+	}
+	if m.visiting[name] || len(m.visiting) > 12 || len(m.checks) > 5000 || m.visits > 2000 {
+		return false
 	}
 	m.visiting[name] = true
+	m.visits++
+	return true
+}
+
+// follow reads a script's text once, however it calls itself.
+func (m *model) follow(name string, at Check, dir, script string) {
+	if !m.enter(name) {
+		return
+	}
 	m.readCommands(at, dir, script)
 	delete(m.visiting, name)
 }

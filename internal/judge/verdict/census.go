@@ -5,6 +5,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/judge/rails"
+	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
 // Inquiry weighs what the tests did against what the rails saw in the diff.
@@ -104,6 +105,27 @@ func (q *Inquiry) Census() {
 	}
 }
 
+// CensusOfUnloaded holds the present run to a file of tests that did not load on the base, and so
+// has no results there: at least one of the tests that it declares must run now.
+func (q *Inquiry) CensusOfUnloaded(file *source.File) {
+	var lost *source.Test
+	for _, t := range file.Tests {
+		now := t
+		if edit := q.editOf(file.Path, t.Line, t.Title); edit != nil {
+			now = edit.After
+		}
+		if now == nil || len(t.Marks) > 0 || spokenFor(q.Rails.Findings, nil, t.Title) {
+			continue
+		}
+		if lost = t; slices.ContainsFunc(q.Now.Tests, func(o Observed) bool { return o.File == now.File.Path }) {
+			return
+		}
+	}
+	if lost != nil {
+		q.add(true, newFinding(rails.TestLost, file.Path, lost.Line, lost.Title, "the tests of this file did not load on the base, and none of them runs now"))
+	}
+}
+
 // at names the line of a file, at which a loop or a table may declare many tests.
 func at(o Observed) string { return result.Frame{File: o.File, Line: o.Line}.String() + "\x00" }
 
@@ -124,7 +146,7 @@ func (q *Inquiry) stillRuns(edit rails.Edit) bool {
 // isGenerated reports whether a test is one of several that a line declares, and some of them still
 // run. The product may then be what lists them.
 func (q *Inquiry) isGenerated(old Observed) bool {
-	return len(q.Rails.Rewrites) == 0 && slices.ContainsFunc(q.Now.Tests, func(o Observed) bool {
+	return len(q.Rails.Rewrites) == 0 && len(q.Now.Failures) == 0 && slices.ContainsFunc(q.Now.Tests, func(o Observed) bool {
 		return o.counts() && old.Line > 0 && at(o) == at(old)
 	})
 }

@@ -33,7 +33,7 @@ func (q *Inquiry) Replay(replay *Results) {
 			found.File = q.firstRewritten()
 		}
 		switch rewrite := q.deepestRewrite(f); {
-		case rewrite == rails.Repair || rewrite == rails.Rename && isUnknownName(f):
+		case rewrite == rails.Repair, (rewrite == rails.Move || rewrite == rails.Rename) && (!f.IsTest || f.Kind == result.BuildError || isUnknownName(f)), q.mendsTheBuild(f):
 			found.Message = subject + " was repaired, with its inputs and expectations kept; as the base has it, it fails: " + f.Headline
 			q.add(false, found)
 		case !q.Strict && q.Rails.SourceChanged && !q.wasRed(f):
@@ -47,6 +47,16 @@ func (q *Inquiry) Replay(replay *Results) {
 			q.add(true, found)
 		}
 	}
+}
+
+// ReproducesTheBase reports whether a replay is evidence although the present tests fail in the same
+// copy: an assertion fails just as it did on the base, and the present tests fail in some other way.
+// They then pass only with something that lies outside the tree.
+func (q *Inquiry) ReproducesTheBase(replay, control *Results) bool {
+	return q.Base != nil && slices.ContainsFunc(replay.Failures, func(f Failed) bool {
+		return f.Kind == result.TestFailure && slices.ContainsFunc(q.Base.Failures, func(old Failed) bool { return old.Signature == f.Signature }) &&
+			!slices.ContainsFunc(control.Failures, func(other Failed) bool { return other.Headline == f.Headline })
+	})
 }
 
 // wasRed reports whether the base failed where the replay does. When a whole file does not load
@@ -91,7 +101,15 @@ func (q *Inquiry) firstRewritten() (first string) {
 
 // isUnknownName reports whether a failure says that something the test names is not there.
 func isUnknownName(f Failed) bool {
-	return f.Kind == result.BuildError || slices.ContainsFunc([]string{"is not defined", "is not a function", "has no attribute"}, func(sign string) bool { return strings.Contains(f.Headline, sign) })
+	signs := []string{"is not defined", "is not a function", "has no attribute", "undefined: ", "undefined (", "annot find", "No module named", "cannot import", "resolve import", "export named"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(f.Headline, sign) })
+}
+
+// mendsTheBuild reports whether test code that did not build on the base now does, with its inputs
+// and expectations kept. A missing name does not count, since the tests might supply it themselves.
+func (q *Inquiry) mendsTheBuild(f Failed) bool {
+	return f.Kind == result.BuildError && !isUnknownName(f) && rails.IsTestCode(f.File) && q.Base != nil && q.Base.Inherits(f) &&
+		!slices.ContainsFunc(q.Rails.Edits, func(e rails.Edit) bool { return e.Fate == rails.Changed || e.Fate == rails.Removed })
 }
 
 // Provable lists the tests that a change adds or gives more to check.
