@@ -62,12 +62,24 @@ func (p *pytestText) feed(line string) {
 		p.sections.open(result.Test{Selector: patterns.heading.FindStringSubmatch(line)[1]})
 	case patterns.summary.MatchString(line) && !p.sections.isOpen():
 		m := patterns.summary.FindStringSubmatch(line)
-		parts := strings.Split(m[1], "::")
+		parts := splitNodeID(m[1])
 		p.summary.open(result.Test{File: parts[0], Title: parts[min(1, len(parts)-1):], Selector: m[1], Fault: len(parts) == 1})
 		p.summary.add(m[2])
 	default:
 		p.sections.add(line)
 	}
+}
+
+// splitNodeID cuts a test's id into its file, classes and name. Parameters may hold any text.
+func splitNodeID(id string) []string {
+	file, rest, found := strings.Cut(id, "::")
+	if !found {
+		return []string{file}
+	}
+	names, _, _ := strings.Cut(rest, "[")
+	parts := append([]string{file}, strings.Split(names, "::")...)
+	parts[len(parts)-1] += rest[len(names):]
+	return parts
 }
 
 func (p *pytestText) report() (result.Report, bool) {

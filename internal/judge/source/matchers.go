@@ -148,10 +148,31 @@ func (t *Test) chain(f *File, i int) ([]Assertion, int) {
 	if c[i].Is("assertThatThrownBy") {
 		return []Assertion{{Subject: subject, Expected: c.Cut(from, end), Strength: throwStrength(c.Cut(from, end))}}, end
 	}
+	if args := c.Inside(open).Split(","); end == from && len(args) > 1 && c[i].Is("assertThat") {
+		return t.hamcrest(f, args[len(args)-2], args[len(args)-1]), end
+	}
 	if end == from { // it names no matcher, so it checks nothing
 		return []Assertion{{Subject: subject, Strength: Exists, Flaw: Trivial}}, end
 	}
 	return t.matchers(f, subject, c.Cut(from, end)), end
+}
+
+// hamcrest reads assertThat(subject, matcher), in which is(…) and not(…) may wrap the matcher.
+func (t *Test) hamcrest(f *File, subject, matcher Code) []Assertion {
+	not := ""
+	name, _, args, ok := matcher.call()
+	for ok && oneOf(name, "is not") && len(args) == 1 {
+		if name == "not" {
+			not = name
+		}
+		inner, receiver, innerArgs, isCall := args[0].call()
+		if !isCall || len(receiver) > 0 {
+			name = "equal"
+			break
+		}
+		name, args = inner, innerArgs
+	}
+	return t.call(f, not+strings.TrimSuffix(name, "Value"), append([]Code{subject}, args...), false)
 }
 
 // suffix reads x.Should().Be(y), x shouldBe y and x |> should equal y.
