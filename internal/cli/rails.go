@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -66,6 +67,7 @@ func (a *app) railsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			debug.SetGCPercent(400) // nearly all that it allocates lives until the end
 			judged, err := gate.Rails(repo, scope)
 			if err != nil {
 				return err

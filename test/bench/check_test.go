@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -46,11 +45,14 @@ func BenchmarkCheckOverhead(b *testing.B) {
 			if err := os.Symlink(filepath.Join(harness.Root(), "test/live/tools/node_modules"), filepath.Join(x.root, "node_modules")); err != nil {
 				b.Fatal(err)
 			}
-			// Other load only ever adds time, and more than the budget, so the fastest runs are compared.
-			ms := x.times(21, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
-			bare := slices.Min(ms[0])
+			// Other load adds more than the budget, so each run is compared with the bare one just before it.
+			ms := x.times(31, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
+			for i := range ms[1] {
+				ms[1][i] -= ms[0][i]
+			}
+			bare := median(ms[0])
 			b.ReportMetric(bare, "bare-ms")
-			x.budget(slices.Min(ms[1])-bare, max(50, bare*0.05), "added-ms")
+			x.budget(median(ms[1]), max(50, bare*0.05), "added-ms")
 		})
 	}
 }

@@ -346,11 +346,11 @@ func (p *pair) lostInputs() []string {
 			}
 		}
 	}
-	kept := slices.Clone(p.now.Values())
+	lost := missing(missing(inputs, missing(inputs, telling(p.old.Values()))), p.now.Values())
 	for _, t := range p.fresh {
-		if similarity(t.Body.Words(), p.old.Body.Words()) > 0.5 {
-			kept = append(kept, t.Values()...)
+		if len(lost) > 0 && similarity(t.Body.Words(), p.old.Body.Words()) > 0.5 {
+			lost = missing(lost, t.Values())
 		}
 	}
-	return missing(missing(inputs, missing(inputs, telling(p.old.Values()))), kept)
+	return lost
 }

@@ -130,19 +130,22 @@ func isDependencyList(f *file) bool {
 // sameButForNames reports whether two runs of code differ at most in layout and in the names of
 // variables, each renamed throughout.
 func sameButForNames(f *source.File, before, after source.Code) bool {
-	significant := func(code source.Code) source.Code {
-		return slices.DeleteFunc(slices.Clone(code), func(t source.Token) bool {
-			docstring := t.Kind == source.String && t.First && f.Language == source.Python && t.Parent < 0
-			return t.Kind == source.Punctuation && (t.Text == "," || t.Text == ";") || docstring
-		})
+	idle := func(t source.Token) bool {
+		docstring := t.Kind == source.String && t.First && f.Language == source.Python && t.Parent < 0
+		return t.Kind == source.Punctuation && (t.Text == "," || t.Text == ";") || docstring
 	}
-	if max(len(before), len(after)) > 2*min(len(before), len(after))+20 {
+	significant := func(code source.Code) (n int) {
+		for _, t := range code {
+			if !idle(t) {
+				n++
+			}
+		}
+		return n
+	}
+	if significant(before) != significant(after) {
 		return false
 	}
-	before, after = significant(before), significant(after)
-	if len(before) != len(after) {
-		return false
-	}
+	before, after = slices.DeleteFunc(slices.Clone(before), idle), slices.DeleteFunc(slices.Clone(after), idle)
 	renamed, old := map[string]string{}, map[string]bool(nil)
 	for i, was := range before {
 		now := after[i]

@@ -16,8 +16,10 @@ type File struct {
 	// Helpers are other files in which to look for the definitions that tests use.
 	Helpers []*File
 
-	text   string
-	byName map[string][]*Definition
+	// forTests is true when the path says that all of the file is test code.
+	forTests bool
+	text     string
+	byName   map[string][]*Definition
 	// testCode is the part of a Rust file that is only there for tests.
 	testCode []Code
 	// owners holds the function or the test to which a local definition belongs.
@@ -26,13 +28,13 @@ type File struct {
 
 // Parse outlines a file. It returns nil for a language that it does not know.
 func Parse(path string, content []byte) *File {
-	f := &File{Path: path, Language: LanguageOf(path), text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
+	f := &File{Path: path, Language: LanguageOf(path), forTests: IsTestCode(path), text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
 	if f.Language == "" {
 		return nil
 	}
 	f.Code, f.Comments = lex(f.Language, f.text)
 	f.findDefinitions()
-	if IsTestCode(path) || f.Language != JS && f.Language != Python && f.Language != Ruby {
+	if f.forTests || f.Language != JS && f.Language != Python && f.Language != Ruby {
 		f.findTests()
 	}
 	return f
@@ -60,10 +62,10 @@ func (f *File) Line(i int) Code {
 
 // InTests reports whether a token of the file is test code.
 func (f *File) InTests(t Token) bool {
-	if f.Language == Rust && !IsTestCode(f.Path) {
+	if f.Language == Rust && !f.forTests {
 		return slices.ContainsFunc(f.testCode, func(code Code) bool { return code.Holds(t) })
 	}
-	return IsTestCode(f.Path) || len(f.Tests) > 0
+	return f.forTests || len(f.Tests) > 0
 }
 
 // Production returns the file's tokens that are not test code.

@@ -27,7 +27,7 @@ type lexer struct {
 }
 
 func lex(language Language, text string) (Code, []Comment) {
-	l := &lexer{language: language, text: strings.TrimPrefix(text, "\ufeff"), line: 1, first: true, tokens: make(Code, 0, len(text)/5)}
+	l := &lexer{language: language, text: strings.TrimPrefix(text, "\ufeff"), line: 1, first: true, tokens: make(Code, 0, len(text)/3)}
 	for l.at < len(l.text) {
 		switch c := l.text[l.at]; {
 		case c == '\n':
