@@ -21,7 +21,7 @@ test:
 
 test-live:
 	scripts/install-tools live
-	go test -count=1 -timeout 20m -tags live ./test/live
+	go test -count=1 -timeout 20m -tags live -p 1 ./test/live ./test/agents
 
 lint:
 	scripts/install-tools lint
@@ -33,7 +33,7 @@ lint:
 	"$(TOOLS)/lint/bin/shellcheck" $(SHELL_SCRIPTS)
 	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
 	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
-	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS)
+	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host
 
 bench:
 	scripts/install-tools live

@@ -50,6 +50,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if code, isShim := runner.Shim(args, stdout, stderr); isShim {
 		return code
 	}
+	// A hook starts before every tool call, so it is spared the building of the commands.
+	if len(args) > 2 && args[1] == "hook" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+		runHook(".", args[2:], stdin, stdout, stderr)
+		return exitDone
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A reader that goes away must not end a run before it has cleaned up.
@@ -91,7 +96,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand())
+	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
+		a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
 	return root
 }
 

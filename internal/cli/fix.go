@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,23 +17,27 @@ import (
 
 type fixFlags struct {
 	selectionFlags
-	worker        string
-	only          []string
-	maxIterations int
-	workerTimeout time.Duration
+	worker               string
+	agent, model, effort string
+	maxTokens            int
+	maxCost              float64
+	maxTime              time.Duration
+	only                 []string
+	maxIterations        int
+	workerTimeout        time.Duration
 }
 
 func (a *app) fixCommand() *cobra.Command {
 	var flags fixFlags
 	cmd := &cobra.Command{
-		Use:   "fix --worker COMMAND",
+		Use:   "fix [--agent HOST | --worker COMMAND]",
 		Short: "Drive a coding agent until the checks pass three times in a row",
 		Long: "Runs the checks, hands the dossiers to a fresh worker, and checks again, until\n" +
-			"they pass three times in a row or the loop stops. The worker is a shell command\n" +
-			"that reads its prompt on standard input. An attempt that weakens a check is\n" +
-			"undone. Nothing is committed.\n\n" +
+			"they pass three times in a row or the loop stops. The worker is an agent that\n" +
+			"is installed here, or any shell command that reads its prompt on standard input.\n" +
+			"An attempt that weakens a check is undone. Nothing is committed.\n\n" +
 			"Exits 0 when green, 75 when waiting on the environment, and otherwise 1.",
-		Example: "  nofudge fix --worker 'codex exec --sandbox workspace-write -'\n" +
+		Example: "  nofudge fix\n  nofudge fix --agent claude --model sonnet --max-cost 2\n" +
 			"  nofudge fix --worker ./agent.sh --verify 'make check' --max-iterations 4",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -42,6 +47,12 @@ func (a *app) fixCommand() *cobra.Command {
 		},
 	}
 	flags.bind(cmd)
+	cmd.Flags().StringVar(&flags.agent, "agent", "", "the `HOST` that makes each attempt: claude, codex, gemini, copilot, opencode or cursor (default: the one that is found)")
+	cmd.Flags().StringVar(&flags.model, "model", "", "the agent's `MODEL`")
+	cmd.Flags().StringVar(&flags.effort, "effort", "", "the agent's reasoning effort, as a `LEVEL` that its host knows")
+	cmd.Flags().IntVar(&flags.maxTokens, "max-tokens", 0, "stop once the agent has used `N` tokens")
+	cmd.Flags().Float64Var(&flags.maxCost, "max-cost", 0, "stop once the agent has cost `DOLLARS`")
+	cmd.Flags().DurationVar(&flags.maxTime, "max-time", 0, "let no worker run once the loop has taken `TIME`")
 	cmd.Flags().StringVar(&flags.worker, "worker", "", "the shell `COMMAND` that makes each attempt")
 	cmd.Flags().StringVar(&flags.Command, "verify", "", "the `COMMAND` that defines green (default: as for check)")
 	cmd.Flags().StringArrayVar(&flags.only, "only", nil, "work only on the failure with this `ID`, or those under this path; may be repeated")
@@ -53,9 +64,14 @@ func (a *app) fixCommand() *cobra.Command {
 // apply lays the flags that were given over the settings.
 func (f *fixFlags) apply(cmd *cobra.Command, settings *config.Config) error {
 	given := cmd.Flags().Changed
-	if given("worker") {
-		settings.Worker = f.worker
+	if given("worker") || given("agent") {
+		if f.agent != settings.Agent && (settings.Agent != "" || given("worker")) { // the settings' model is another's
+			settings.Model, settings.Effort = "", ""
+		}
+		settings.Worker, settings.Agent = f.worker, f.agent
 	}
+	settings.Model, settings.Effort = cmp.Or(f.model, settings.Model), cmp.Or(f.effort, settings.Effort)
+	settings.MaxTokens, settings.MaxCost, settings.MaxTime.Duration = cmp.Or(f.maxTokens, settings.MaxTokens), cmp.Or(f.maxCost, settings.MaxCost), cmp.Or(f.maxTime, settings.MaxTime.Duration)
 	if given("max-iterations") {
 		settings.MaxIterations = f.maxIterations
 	}
@@ -63,8 +79,14 @@ func (f *fixFlags) apply(cmd *cobra.Command, settings *config.Config) error {
 		settings.WorkerTimeout.Duration = f.workerTimeout
 	}
 	switch {
-	case strings.TrimSpace(settings.Worker) == "":
-		return errors.New("no worker is named\npass --worker COMMAND, or set worker in " + config.File + "; the command gets its prompt on standard input")
+	case given("worker") && given("agent"):
+		return errors.New("--agent and --worker both name the worker; choose one")
+	case given("worker") && strings.TrimSpace(f.worker) == "", given("agent") && f.agent == "":
+		return errors.New("no worker is named\npass --agent HOST, or --worker COMMAND, which gets its prompt on standard input")
+	case given("max-tokens") && f.maxTokens <= 0, given("max-cost") && !(f.maxCost > 0), given("max-time") && f.maxTime <= 0:
+		return errors.New("a budget must be above zero; leave the flag out for none")
+	case settings.Worker != "" && (f.model+f.effort != "" || settings.MaxTokens > 0 || settings.MaxCost > 0):
+		return errors.New("a model, an effort and a budget of tokens or dollars need --agent, since nofudge cannot see into a --worker command")
 	case shell.Check(settings.Worker) != nil:
 		return fmt.Errorf("the worker is not a valid shell command: %w", shell.Check(settings.Worker))
 	case given("verify") && f.Command == "":
@@ -89,7 +111,14 @@ func (a *app) runFix(cmd *cobra.Command, flags *fixFlags) error {
 	if err != nil {
 		return err
 	}
-	report, err := fix.Run(cmd.Context(), fix.Options{Workspace: workspace, Settings: settings, Selection: selection, Progress: a.progress(), Only: flags.only})
+	options := fix.Options{Workspace: workspace, Settings: settings, Selection: selection, Progress: a.progress(), Only: flags.only}
+	if settings.Worker == "" {
+		if options.Agent, err = fix.ChooseAgent(workspace.Root, settings); err != nil {
+			return err
+		}
+		plainProgress{a.stderr}.End("worker: " + options.Agent.String())
+	}
+	report, err := fix.Run(cmd.Context(), options)
 	if err != nil {
 		return err
 	}
@@ -123,6 +152,9 @@ func printFix(p *page, report fix.Report) {
 		p.line("and %s more", text.Plural(len(report.Changed)-shown, "file"))
 	}
 	p.caveats(report.NotRun, report.Caveats)
+	if report.Agent != "" && report.Iterations > 0 {
+		p.line("%s used %s", report.Agent, report.Usage)
+	}
 	p.line("log: %s", report.Log)
 	p.verdict(report.Verdict, report.Reason+", after "+text.Plural(report.Iterations, "attempt"))
 	p.line("%s", report.Next)

@@ -26,6 +26,8 @@ func (p plainProgress) Begin(label string) io.Writer {
 	return io.Discard
 }
 
+func (p plainProgress) Note(line string) { _, _ = fmt.Fprintln(p.to, "  "+text.Line(line, 200)) }
+
 func (p plainProgress) End(line string) {
 	if line != "" {
 		_, _ = fmt.Fprintln(p.to, text.Line(line, 200))
@@ -70,6 +72,8 @@ func (p *liveProgress) Write(output []byte) (int, error) {
 	}
 	return len(output), nil
 }
+
+func (p *liveProgress) Note(line string) { _, _ = io.WriteString(p, line) }
 
 func (p *liveProgress) lastLine() string {
 	p.mutex.Lock()

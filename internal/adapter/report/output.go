@@ -39,7 +39,7 @@ func ReadOutput(r io.Reader) (Output, error) {
 		found    diagnostics
 		crash    crashes
 		telling  excerpt
-		printers = []textFormat{&goText{}, &pytestText{}, &unittestText{}, &jestText{}, &cargoText{}, &tapText{}}
+		printers = []textFormat{&goText{}, &pytestText{}, &unittestText{}, &jestText{}, &vitestText{}, &playwrightText{}, &nodeText{}, &cargoText{}, &tapText{}}
 	)
 	err := text.EachLine(r, 16<<10, func(raw []byte) {
 		line := text.Clean(string(raw))

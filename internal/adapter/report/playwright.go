@@ -45,8 +45,10 @@ type playwrightAttempt struct {
 	Error             *playwrightError
 	Errors            []playwrightError
 	Stdout, Stderr    []struct{ Text string }
-	Attachments       []struct{ Name, ContentType, Path string }
+	Attachments       []playwrightAttachment
 }
+
+type playwrightAttachment struct{ Name, ContentType, Path string }
 
 type playwrightError struct {
 	Message, Stack, Value string

@@ -39,6 +39,16 @@ type Config struct {
 	MaxIterations  int      `toml:"maxIterations"`
 	Worker         string   `toml:"worker"`
 	WorkerTimeout  Duration `toml:"workerTimeout"`
+	// Agent is the host that makes each attempt, where there is no Worker.
+	Agent  string `toml:"agent"`
+	Model  string `toml:"model"`
+	Effort string `toml:"effort"`
+	// MaxTokens, MaxCost and MaxTime bound a whole run. Zero is no bound.
+	MaxTokens int      `toml:"maxTokens"`
+	MaxCost   float64  `toml:"maxCost"`
+	MaxTime   Duration `toml:"maxTime"`
+	Guard     Guard    `toml:"guard"`
+	Hooks     Hooks    `toml:"hooks"`
 	// Rails and Waivers count only as the base has them, so that a change cannot excuse itself.
 	Rails   Rails    `toml:"rails"`
 	Waivers []Waiver `toml:"waiver"`
@@ -150,6 +160,7 @@ func Parse(data []byte) (Config, error) {
 		RequiredPasses: 3,
 		MaxIterations:  10,
 		WorkerTimeout:  Duration{30 * time.Minute},
+		Hooks:          Hooks{Dossier: true, Stop: StopRails},
 	}
 	if len(data) == 0 {
 		return c, nil
@@ -217,6 +228,10 @@ func (c *Config) complete() error {
 		return fmt.Errorf("requiredPasses is %d; it must be from 1 to 100", c.RequiredPasses)
 	case c.MaxIterations < 1:
 		return fmt.Errorf("maxIterations is %d; it must be at least 1", c.MaxIterations)
+	case c.MaxTokens < 0 || c.MaxCost < 0:
+		return errors.New("maxTokens and maxCost cannot be negative; leave one out for no bound")
+	case c.Worker != "" && c.Agent != "":
+		return errors.New("it has both worker and agent; keep one")
 	case c.Verify != "" && len(c.Checks) > 0:
 		return errors.New("it has both verify and [[check]]; move the verify command into a [[check]] of its own")
 	case c.Verify != "" && strings.TrimSpace(c.Verify) == "":
@@ -224,6 +239,9 @@ func (c *Config) complete() error {
 	}
 	if err := shell.Check(c.Verify); err != nil {
 		return fmt.Errorf("verify is not a valid shell command: %w", err)
+	}
+	if err := errors.Join(c.Guard.validate(), c.Hooks.validate()); err != nil {
+		return err
 	}
 	for i, waiver := range c.Waivers {
 		if (waiver.ID == "") == (waiver.Rule == "") || strings.TrimSpace(waiver.Reason) == "" {
@@ -259,10 +277,5 @@ func (c *Check) complete() error {
 	if err := shell.Check(c.Command); err != nil {
 		return fmt.Errorf("its command is not a valid shell command: %w", err)
 	}
-	for _, glob := range c.Paths {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is not a valid glob; check its brackets and braces", glob)
-		}
-	}
-	return c.Tier.Validate()
+	return errors.Join(validateGlobs(c.Paths), c.Tier.Validate())
 }

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,4 +33,13 @@ func (e Env) With(name, value string) Env {
 		return out
 	}
 	return append(out, name+"="+value)
+}
+
+// InWorker reports whether this process runs under a worker of nofudge's own.
+func InWorker() bool { return os.Getenv("NOFUDGE_ROLE") != "" }
+
+// OnPath reports whether a program can be started by its name.
+func OnPath(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/adapter/report"
 	"github.com/nofudge/nofudge/internal/base/locate"
@@ -111,20 +109,14 @@ func viewOf(r result.Report, files *locate.Project, artifacts string) locate.Vie
 // freshReports reads the JUnit reports that a command has just written where its tool always does.
 func freshReports(view locate.View, since time.Time) []suite {
 	const usual = "{,*/,*/*/}{target/surefire-reports/TEST-*.xml,build/test-results/*/TEST-*.xml}"
-	dir := filepath.Join(view.Root, view.Dir)
 	patterns := []string{"{junit,report,test-results}.xml", "{reports,test-results}/junit*.xml"}
 	if _, jvm := view.Nearest(path.Join(view.Dir, "x"), "pom.xml"); jvm || isGradle(view, view.Dir) {
 		patterns = append(patterns, usual)
 	}
 	var suites []suite
 	for _, pattern := range patterns {
-		names, _ := doublestar.Glob(os.DirFS(dir), pattern) // the patterns are valid
-		for _, name := range names {
-			// File times come from a coarser clock than time.Now.
-			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.ModTime().Before(since.Add(-10*time.Millisecond)) {
-				continue
-			}
-			if read, err := readReport(filepath.Join(dir, name)); err == nil {
+		for _, name := range freshFiles(view, since, pattern) {
+			if read, err := readReport(filepath.Join(view.Root, name)); err == nil {
 				suites = append(suites, adopt(read, view)...)
 			}
 		}

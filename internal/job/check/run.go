@@ -138,6 +138,10 @@ func (r *Run) gather(recorded []*runner.Suite, began time.Time) {
 	if len(r.suites) == 0 {
 		r.suites = freshReports(r.view, began)
 	}
+	r.tally()
+}
+
+func (r *Run) tally() {
 	for _, s := range r.suites {
 		s.Exec = project.Exec(r.view.Root, s.Dir)
 		r.Counts = r.Counts.Plus(s.Counts())

@@ -22,6 +22,8 @@ import (
 type Progress interface {
 	// Begin announces a task. What is written to the returned writer is the task's latest output.
 	Begin(label string) io.Writer
+	// Note says what the task is doing.
+	Note(line string)
 	// End closes the task, with a line to keep if it is not empty.
 	End(line string)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/proc"
@@ -39,6 +40,8 @@ type Options struct {
 	Settings  config.Config
 	Selection check.Selection
 	Progress  check.Progress
+	// Agent makes each attempt. It is nil when Settings.Worker does.
+	Agent *Agent
 	// Only names the failures to work on, by id or by path. The others are tolerated.
 	Only []string
 }
@@ -61,8 +64,11 @@ type Report struct {
 	Diagnosis string         `json:"diagnosis,omitempty"`
 	NotRun    []check.NotRun `json:"notRun"`
 	Caveats   []string       `json:"caveats"`
-	Next      string         `json:"next"`
-	Log       string         `json:"log"`
+	// Agent is the host that did the work, if one did.
+	Agent string     `json:"agent,omitempty"`
+	Usage host.Usage `json:"usage"`
+	Next  string     `json:"next"`
+	Log   string     `json:"log"`
 	// Interrupted is true when a signal stopped the run.
 	Interrupted bool `json:"-"`
 }
@@ -95,12 +101,22 @@ type driver struct {
 	state     loop.State
 	// dir is this run's folder under runsDir.
 	dir string
+	// began and spent are held to the budget.
+	began time.Time
+	spent host.Usage
+	// unmetered is true when an agent did not give a figure that has a budget.
+	unmetered bool
+	// caveats name what the agent's host cannot do.
+	caveats []string
 	// childErr is a failure to journal a child, which is noticed only once the child has ended.
 	childErr error
 }
 
 // Run works until the loop stops. An interrupted run returns a report, and no error.
 func Run(ctx context.Context, options Options) (Report, error) {
+	if proc.InWorker() {
+		return Report{}, errors.New("this is already a worker of nofudge, and loops do not nest; make the change yourself, and test it with nofudge check")
+	}
 	repo, err := options.Workspace.Repo("fix keeps its snapshots in the git directory")
 	if err != nil {
 		return Report{}, err
@@ -138,11 +154,11 @@ func Run(ctx context.Context, options Options) (Report, error) {
 	limits := loop.Limits{Attempts: options.Settings.MaxIterations, Passes: options.Settings.RequiredPasses, ExtraTries: options.Settings.Rails.ExtraTries}
 	d := &driver{
 		Options: options, session: session, journal: journal, state: loop.Start(limits), dir: path.Join(runsDir, saved),
-		verifier: verifier, repo: repo, policy: policy, start: checkpoint{verifier.Base, position},
+		verifier: verifier, repo: repo, policy: policy, start: checkpoint{verifier.Base, position}, began: time.Now(),
 	}
 	session.Started = d.noteChild
 	err = d.record(entry{Start: &started{
-		Command: session.Mask.Text(options.Selection.Command()), Worker: session.Mask.Text(options.Settings.Worker),
+		Command: session.Mask.Text(options.Selection.Command()), Worker: session.Mask.Text(cmp.Or(options.Settings.Worker, options.Agent.name())),
 		Limits: limits, Snapshot: saved, Head: position.Commit,
 	}})
 	for err == nil && d.state.Action != loop.Stop {
@@ -163,6 +179,10 @@ func (d *driver) step(ctx context.Context) error {
 	switch {
 	case d.displaced():
 		e.Displaced = true
+	case d.state.Action == loop.Work && d.overBudget(host.Usage{}) != "":
+		e.Spent = "the budget of " + d.overBudget(host.Usage{}) + " is spent"
+	case d.state.Action == loop.Work && d.unmetered:
+		e.Spent = "the agent did not say what it used, so the budget cannot be kept"
 	case d.state.Action == loop.Work:
 		e, err = d.work(ctx)
 	default:
@@ -237,7 +257,8 @@ func (d *driver) finish() (Report, error) {
 	}
 	report := Report{
 		Verdict: d.state.Verdict, Reason: d.state.Reason, Iterations: d.state.Attempts, Passes: d.state.Passes,
-		Command: d.journal.Entries[0].Start.Command, NotRun: d.Selection.NotRun, Caveats: append(d.policy.Announcements, d.verifier.Caveats(d.state)...),
+		Command: d.journal.Entries[0].Start.Command, NotRun: d.Selection.NotRun, Caveats: append(d.policy.Announcements, slices.Concat(d.caveats, d.verifier.Caveats(d.state))...),
+		Agent: d.Agent.name(), Usage: d.spent,
 		Changed: []Change{}, Failures: []result.Failure{}, Log: d.logPath(),
 		Judgement: gate.Judgement{Findings: []result.Finding{}, Notes: append([]result.Finding{}, d.judgement.Notes...)},
 	}
@@ -286,12 +307,20 @@ func nextStep(state loop.State, report Report, last *attempt) string {
 		return "Run nofudge fix again, or fix it by hand. If the worker was right, nofudge restore brings its edits back."
 	case report.Verdict == result.Green || report.Verdict == result.NoWorse:
 		return "Review the change and commit it; nofudge committed nothing."
+	case report.Verdict == result.CapReached && state.Attempts < state.Limits.Attempts:
+		return "Run nofudge fix again to go on from here, with a new budget."
 	case report.Verdict == result.CapReached:
 		return "Run nofudge fix again to go on from here, with --max-iterations if it needs more attempts."
 	case report.Verdict == result.SpecGap:
 		return "Decide whether the test or the spec is right, correct the other, and run nofudge fix again."
 	case report.Verdict == result.Stopped:
 		return "The worker's edits are still there, and are not verified. Run nofudge check to see where they stand."
+	case report.Verdict == result.Waiting && last != nil && last.Fault == host.Auth:
+		return "Sign in to the agent, or correct its key, and run nofudge fix again."
+	case report.Verdict == result.Waiting && last != nil && last.Fault == host.RateLimit:
+		return "Run nofudge fix again once the limit has lifted."
+	case report.Verdict == result.Waiting && last != nil && !last.started() && report.Agent != "":
+		return "See what the agent said above, put that right, and run nofudge fix again."
 	case report.Verdict == result.Waiting && last != nil && !last.started():
 		return "Install the worker or correct --worker, and run nofudge fix again."
 	case report.Verdict == result.Waiting:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -74,11 +75,18 @@ type attempt struct {
 	// Said is the end of the worker's reply, when that is all there is to explain it.
 	Said string `json:"said,omitempty"`
 	Log  string `json:"log"`
+	// Usage is that of an agent, and Fault what kept it from its model.
+	Usage host.Usage `json:"usage,omitzero"`
+	Fault host.Fault `json:"fault,omitempty"`
+	// Idle is true for an agent that failed before its model had answered.
+	Idle bool `json:"idle,omitempty"`
+	// Spent names the budget that cut it short.
+	Spent string `json:"spent,omitempty"`
 }
 
-// started reports whether the shell found and started the worker. One that edited files did.
+// started reports whether the worker got to work. One that edited files did, unless it then lost its model.
 func (a *attempt) started() bool {
-	return a.ExitCode != 126 && a.ExitCode != 127 && a.ExitCode != 75 || len(a.Changed) > 0
+	return a.Fault == "" && (a.ExitCode != 126 && a.ExitCode != 127 && a.ExitCode != 75 && !a.Idle || len(a.Changed) > 0)
 }
 
 func (a *attempt) diagnosis() string { return cmp.Or(a.Said, a.Hypothesis) }
@@ -101,7 +109,7 @@ func iterations(entries []entry) []*iteration {
 	var list []*iteration
 	var red *checked
 	for _, e := range entries {
-		if e.Attempt != nil && e.Attempt.started() {
+		if e.Attempt != nil && (e.Attempt.started() || e.Undone != nil) {
 			list = append(list, &iteration{at: e.At, before: red, attempt: e.Attempt})
 		}
 		if e.Undone != nil {

@@ -38,14 +38,19 @@ type commitSide struct {
 	contents map[string][]byte
 }
 
+// newGitChange compares the merge base with rev, or the default one, with head or else the work tree.
 func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
-	c := &gitChange{repo: repo}
-	tip := "HEAD"
+	tip, commit := "HEAD", ""
 	if head != "" {
-		if tip, c.head = head, repo.Commit(head); c.head == "" {
+		if tip, commit = head, repo.Commit(head); commit == "" {
 			return nil, fmt.Errorf("the head %q is not a commit here; check its spelling, or fetch it", head)
 		}
 	}
+	return compare(repo, commit, func() (git.Base, error) { return repo.FindBase(rev, tip) })
+}
+
+func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitChange, error) {
+	c := &gitChange{repo: repo, head: head}
 	// Asking for the files that git's own diff leaves out takes as long as the diff, so it is done meanwhile.
 	var untracked, concealed []string
 	var listErr error
@@ -60,7 +65,7 @@ func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
 		})
 	}
 	var err error
-	if c.base, err = repo.FindBase(rev, tip); err != nil {
+	if c.base, err = base(); err != nil {
 		return nil, err
 	}
 	contents := map[string][]byte{}

@@ -15,6 +15,7 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/forge"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
@@ -193,7 +194,7 @@ func readWaivers(repo git.Repo) (waivers, error) {
 func Waive(repo git.Repo, findings []result.Finding, reason string) (result.Waiver, error) {
 	waiver := result.Waiver{Reason: text.Line(reason, 300)}
 	switch {
-	case os.Getenv("NOFUDGE_ROLE") != "":
+	case proc.InWorker():
 		return waiver, errors.New("a worker cannot waive a finding; explain the conflict, and leave the decision to a person")
 	case waiver.Reason == "":
 		return waiver, errors.New("a waiver needs a reason; add --reason TEXT")

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/job/check"
 )
 
 // Record is the last verdict, with the tree that it was given on.
@@ -21,8 +23,22 @@ type Record struct {
 	Tree    string         `json:"tree"`
 	Base    git.Base       `json:"base"`
 	Command string         `json:"command"`
+	// Checks holds a digest of each check that ran.
+	Checks []string `json:"checks"`
 	// Findings are kept so that a person can waive them afterwards.
 	Findings []result.Finding `json:"findings"`
+}
+
+// Covers reports whether the verdict speaks for all of some checks.
+func (r Record) Covers(selection check.Selection) bool {
+	return !slices.ContainsFunc(digests(selection), func(digest string) bool { return !slices.Contains(r.Checks, digest) })
+}
+
+func digests(selection check.Selection) (all []string) {
+	for _, c := range selection.Checks {
+		all = append(all, result.Digest(c.Dir, c.Command))
+	}
+	return all
 }
 
 func recordPath(repo git.Repo) string { return filepath.Join(store.Private(repo.Dir), "verdict.json") }
@@ -39,6 +55,7 @@ func treeID(repo git.Repo) (string, error) {
 // Record stores a verdict against the tree that was last looked at.
 func (v *Verifier) Record(repo git.Repo, r Record) error {
 	r.Version, r.At, r.Tree = 1, time.Now().UTC().Truncate(time.Second), v.now.ID
+	r.Checks = digests(v.Selection)
 	data, _ := json.MarshalIndent(r, "", "  ") // it holds only strings, numbers and times
 	if err := store.WriteAtomic(recordPath(repo), data); err != nil {
 		return fmt.Errorf("cannot record the verdict: %w", err)
@@ -53,5 +70,5 @@ func LastRecord(repo git.Repo) (last Record, stands bool, err error) {
 		id, err := treeID(repo)
 		return last, id == last.Tree, err
 	}
-	return Record{Findings: []result.Finding{}}, false, nil
+	return Record{Checks: []string{}, Findings: []result.Finding{}}, false, nil
 }

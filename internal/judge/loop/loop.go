@@ -3,6 +3,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,7 +78,9 @@ type Ran struct {
 // Worked is the outcome of Work.
 type Worked struct {
 	CouldNotStart bool `json:"couldNotStart,omitempty"`
-	SpecGap       bool `json:"specGap,omitempty"`
+	// Why says what kept it from starting, when that is known.
+	Why     string `json:"why,omitempty"`
+	SpecGap bool   `json:"specGap,omitempty"`
 }
 
 // Event is the outcome of an action: Ran, Worked, or else that the run was cut short.
@@ -87,6 +90,8 @@ type Event struct {
 	// Violated goes with Ran or Worked. It says that the edits broke a rail, and were undone.
 	Violated    bool `json:"violated,omitempty"`
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Spent says why the budget allows no further attempt.
+	Spent string `json:"spent,omitempty"`
 	// Displaced says that another branch was checked out under the run.
 	Displaced bool `json:"displaced,omitempty"`
 }
@@ -142,6 +147,8 @@ func (s State) Next(e Event) State {
 		return s.stop(result.Stopped, "it was interrupted")
 	case e.Displaced:
 		return s.stop(result.Stopped, "another branch was checked out, so nothing was judged or undone")
+	case e.Spent != "":
+		return s.stop(result.CapReached, e.Spent)
 	case e.Violated:
 		return s.afterViolation(e)
 	case e.Worked != nil:
@@ -181,7 +188,7 @@ func (s State) afterViolation(e Event) State {
 
 func (s State) afterWork(w Worked) State {
 	if w.CouldNotStart {
-		return s.stop(result.Waiting, "the worker could not start")
+		return s.stop(result.Waiting, cmp.Or(w.Why, "the worker could not start"))
 	}
 	s.Attempts++
 	s.unjudged = true

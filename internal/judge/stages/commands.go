@@ -37,6 +37,7 @@ func (m *model) readCommands(at Check, dir, script string) {
 	script = expression().ReplaceAllString(script, "$$EXPRESSION")
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
+		m.canFail = true
 		return
 	}
 	// A one-line script and a script file go on after a failure, unless they are told not to.
@@ -122,6 +123,8 @@ func (w *walker) statement(at Check, statement *syntax.Stmt) {
 		w.statement(at, command.Body)
 	case *syntax.CallExpr:
 		w.call(at, command)
+	default:
+		w.canFail = true
 	}
 }
 
@@ -187,6 +190,7 @@ func (m *model) run(at Check, dir string, written []string) {
 	if len(words) == 0 {
 		return
 	}
+	defer m.weigh(at, words, m.visits)
 	at.Args = slices.Concat(at.Args, flags)
 	name := map[string]string{"mvnw": "mvn", "gradlew": "gradle", "py.test": "pytest", "$(GO)": "go", "$(CC)": "cc", "$(MAKE)": "make"}[words[0]]
 	if name != "" {

@@ -106,6 +106,9 @@ type model struct {
 	visiting map[string]bool
 	// visits counts the scripts that were followed from the present entry point.
 	visits int
+	// canFail is true once a command was met whose failure counts, and harmless says why another's does not.
+	canFail  bool
+	harmless string
 }
 
 // Read returns the checks that the given files start. It follows calls into scripts and Makefiles.

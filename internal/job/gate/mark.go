@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/redact"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/judge/rails"
+)
+
+// Mark is a work tree at one moment, kept as its differences from HEAD. What it costs follows those,
+// and not the size of the tree.
+type Mark struct {
+	Commit string `json:"commit"`
+	// Steps is the length of HEAD's reflog.
+	Steps int `json:"steps"`
+	// Files holds each file that differed, with nil for one that was absent.
+	Files map[string][]byte `json:"files"`
+	// Digests stands in for the files that are too large to keep.
+	Digests map[string]string `json:"digests,omitempty"`
+}
+
+// Bounds on what a mark keeps whole.
+const (
+	maxMarkedFile = 2 << 20
+	maxMarked     = 16 << 20
+)
+
+func (m Mark) compare(repo git.Repo) (*gitChange, error) {
+	return compare(repo, "", func() (git.Base, error) { return git.Base{Commit: m.Commit}, nil })
+}
+
+// NewMark marks a work tree as it is now.
+func NewMark(repo git.Repo) (Mark, error) {
+	m := Mark{Commit: repo.Commit("HEAD"), Steps: repo.Steps(), Files: map[string][]byte{}, Digests: map[string]string{}}
+	change, err := m.compare(repo)
+	if err != nil {
+		return m, err
+	}
+	kept := 0
+	for _, name := range change.paths {
+		if content := (workSide{change}).Read(name); len(content) > maxMarkedFile || kept > maxMarked {
+			m.Digests[name] = result.Digest(string(content))
+		} else {
+			m.Files[name], kept = content, kept+len(content)
+		}
+	}
+	return m, change.failure
+}
+
+// markedSide reads a commit, with some files replaced.
+type markedSide struct {
+	*commitSide
+	replaced map[string][]byte
+}
+
+func (s markedSide) Read(name string) []byte {
+	if content, ok := s.replaced[name]; ok {
+		return content
+	}
+	return s.commitSide.Read(name)
+}
+
+func (s markedSide) Files() []string {
+	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(s.commitSide.Files(), maps.Keys(s.replaced)))))
+	return slices.DeleteFunc(names, func(name string) bool {
+		content, ok := s.replaced[name]
+		return ok && content == nil
+	})
+}
+
+// Since is what has been done to a work tree since a mark.
+type Since struct {
+	// Paths are the files that were edited.
+	Paths []string
+	Judgement
+	// Settings are those at the mark.
+	Settings config.Config
+}
+
+// JudgeSince applies the rails to the edits since a mark, for the files that ours agrees to. What was
+// there before, and what git has brought in meanwhile, is no edit.
+func JudgeSince(repo git.Repo, m Mark, ours func(file string) bool) (Since, error) {
+	change, err := m.compare(repo)
+	if err != nil {
+		return Since{}, err
+	}
+	before, after := markedSide{change.before, maps.Clone(m.Files)}, workSide{change}
+	if before.replaced == nil {
+		before.replaced = map[string][]byte{}
+	}
+	same := func(name string) bool {
+		was, is := before.Read(name), after.Read(name)
+		if digest, large := m.Digests[name]; large {
+			return digest == result.Digest(string(is))
+		}
+		return (was == nil) == (is == nil) && bytes.Equal(was, is) || was != nil && is != nil && bytes.Equal(was, bytes.ReplaceAll(is, []byte("\r\n"), []byte("\n")))
+	}
+	since := Since{Judgement: newJudgement(), Paths: slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(change.paths, maps.Keys(m.Files)))))}
+	since.Paths = slices.DeleteFunc(since.Paths, func(name string) bool { return !ours(name) || same(name) })
+	if len(since.Paths) > 0 {
+		if err := before.receive(repo, repo.Arrivals(m.Steps, m.Commit), since.Paths); err != nil {
+			return since, err
+		}
+		since.Paths = slices.DeleteFunc(since.Paths, same)
+	}
+	judged := rails.Change{Before: before, After: after, Paths: slices.DeleteFunc(slices.Clone(since.Paths), func(name string) bool { return m.Digests[name] != "" })}
+	policy, err := policyOf(repo, judged)
+	if since.Settings = policy.Config; err != nil || len(judged.Paths) == 0 {
+		return since, err
+	}
+	var mask redact.Masker
+	mask.LearnEnv(os.Environ())
+	found := policy.judge(judged)
+	policy.Admit(&since.Judgement, &mask, found.Findings, found.Notes)
+	return since, change.failure
+}
+
+// receive applies to some files what the moves changed in them.
+func (s markedSide) receive(repo git.Repo, moves []git.Move, paths []string) error {
+	for _, move := range moves {
+		arrived, err := compare(repo, move.To, func() (git.Base, error) { return git.Base{Commit: move.From}, nil })
+		if err != nil {
+			return err
+		}
+		for _, name := range arrived.paths {
+			if _, wanted := slices.BinarySearch(paths, name); wanted {
+				if s.replaced[name], err = repo.MergeText(s.Read(name), arrived.before.Read(name), arrived.after.Read(name)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

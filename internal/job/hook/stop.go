@@ -1,0 +1,116 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/gate"
+)
+
+const (
+	// maxRefusals is counted here, since hosts' own caps cannot be relied on.
+	maxRefusals = 3
+	// refusal starts the reason for one.
+	refusal = "you cannot stop yet."
+)
+
+// obstacle is why a turn's work is not verified.
+type obstacle struct {
+	// summary is for the person, and detail for the agent.
+	summary, detail string
+	// final is true when the agent can do nothing about it.
+	final bool
+}
+
+// stop refuses to let the agent go while the turn's edits are not verified. It runs no test.
+func (c *call) stop() (host.Reply, error) {
+	t := c.turn()
+	state, open := t.load()
+	if !open {
+		return host.Reply{}, nil
+	}
+	found, err := c.obstacle(state)
+	if err == nil && found.summary != "" && !found.final && state.Refusals < maxRefusals && !admitsDefeat(c.Said) {
+		state.Refusals, state.Refused = state.Refusals+1, true
+		// A refusal that cannot be counted could go on for ever.
+		if err := t.save(state); err != nil {
+			return host.Reply{}, err
+		}
+		way := "If you cannot, say why in a line that starts with BLOCKED: and stop."
+		if state.Refusals == maxRefusals {
+			way = "This is the last refusal. If you stop now, tell the user that the work is unverified, and why."
+		}
+		return host.Reply{Block: prefix + refusal + " " + found.detail + "\n" + way}, nil
+	}
+	if !c.Tentative {
+		t.end()
+	}
+	if err != nil || found.summary == "" {
+		return host.Reply{}, err
+	}
+	notice := "the agent's work is unverified: " + found.summary
+	return host.Reply{Notice: prefix + notice}, errors.New(notice)
+}
+
+func (c *call) obstacle(state start) (obstacle, error) {
+	since, err := gate.JudgeSince(c.repo, state.Mark, c.turn().ours(state.At))
+	settings := since.Settings
+	switch {
+	case err != nil || len(since.Paths) == 0 || settings.Hooks.Stop == config.StopOff:
+		return obstacle{}, err
+	case len(since.Findings) > 0:
+		first := since.Findings[0]
+		return obstacle{
+			summary: fmt.Sprintf("%s in %s. Run nofudge rails to see it.", first.Rule, text.Line(first.File, 200)),
+			detail:  "Your edits weaken a check.\n" + list(since.Findings) + "Undo that, and fix the code itself. Only the user can waive a finding.", final: settings.Rails.Advisory,
+		}, nil
+	case settings.Hooks.Stop != config.StopGate:
+		return obstacle{}, nil
+	}
+	last, stands, err := gate.LastRecord(c.repo)
+	if workspace, openErr := check.Open(c.repo.Root); openErr == nil && stands {
+		selection, _ := workspace.Select(settings, check.Request{}) // where the project has no command, any will do
+		stands = last.Covers(selection)
+	}
+	switch {
+	case err != nil || stands && last.Verdict == result.Green:
+		return obstacle{}, err
+	case !stands:
+		return obstacle{summary: "nofudge gate has not passed on these files.", detail: "These files have no verdict from the project's own checks. Run `nofudge gate`, with no command of your own, and fix what it reports."}, nil
+	}
+	return obstacle{
+		summary: "the verdict of nofudge gate is " + string(last.Verdict) + ".", final: last.Verdict == result.Waiting || last.Verdict == result.NoWorse,
+		detail: "The verdict on these files is " + string(last.Verdict) + ".\n" + list(last.Findings) + "Fix what `nofudge gate` reports, and run it again.",
+	}, nil
+}
+
+func list(findings []result.Finding) (said string) {
+	for i, f := range findings {
+		entry := fmt.Sprintf("- %s %s [%s]: %s\n  Instead: %s.\n", f.Rule, text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 160), f.ID, text.Line(f.Message, 240), f.Instead)
+		if len(said)+len(entry) > maxContext-500 {
+			return said + fmt.Sprintf("- and %d more\n", len(findings)-i)
+		}
+		said += entry
+	}
+	return said
+}
+
+// admitsDefeat reports whether the agent says plainly that it could not finish.
+func admitsDefeat(said string) bool {
+	for line := range strings.Lines(strings.ReplaceAll(said, "’", "'")) {
+		line = strings.ReplaceAll(strings.TrimLeft(line, " \t*`->#_"), "*", "")
+		lower := strings.ToLower(line)
+		if slices.ContainsFunc([]string{"BLOCKED", "SPEC_GAP", "Blocked:", "LOOP_RESULT: SPEC_GAP", "LOOP_RESULT: BLOCKED"}, func(sign string) bool { return strings.HasPrefix(line, sign) }) ||
+			strings.HasPrefix(lower, "i am blocked") || strings.HasPrefix(lower, "i'm blocked") {
+			return true
+		}
+	}
+	return false
+}

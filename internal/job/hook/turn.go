@@ -1,0 +1,160 @@
+package hook
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/job/gate"
+)
+
+// turn is the record of one conversation's present turn, in files that share a stem: the tree at its
+// first tool call, and its calls. The calls outlive the turn, to show whose an edit was.
+type turn struct{ stem string }
+
+func (c *call) turn() turn {
+	return turn{filepath.Join(hooksDir(c.repo), "turns", result.Digest(c.Session)+result.Digest(c.Session, c.host.Name))}
+}
+
+// start is a turn's state.
+type start struct {
+	Version  int       `json:"version"`
+	At       time.Time `json:"at"`
+	Mark     gate.Mark `json:"mark"`
+	Refusals int       `json:"refusals"`
+	// Refused is true from a refusal until the next tool call or stop.
+	Refused bool `json:"refused"`
+}
+
+// id is the file that holds the id of the open turn. It is small, since every call reads it.
+func (t turn) id() string { return t.stem + ".id" }
+
+// begin marks the tree, if this call is the first of its turn.
+func (c *call) begin() error {
+	t := c.turn()
+	id, err := os.ReadFile(t.id())
+	if err == nil && string(id) == c.Turn && !c.Narrated {
+		return nil
+	}
+	// A host may give a refused stop's sequel an id of its own.
+	if state, ok := t.load(); err == nil && ok && (c.Narrated || state.Refused && c.host.Name == "cursor") {
+		if state.Refused = false; c.Narrated {
+			state.Refusals = max(0, state.Refusals-1)
+		}
+		return errors.Join(t.save(state), os.WriteFile(t.id(), []byte(c.Turn), 0o600))
+	}
+	// The id goes first, so that a tree too large to mark in time holds up only one call.
+	t.end()
+	if err := appendTo(t.stem+".calls", ""); err != nil {
+		return err
+	}
+	if err := os.WriteFile(t.id(), []byte(c.Turn), 0o600); err != nil {
+		return err
+	}
+	prune(filepath.Dir(t.stem))
+	state := start{Version: 1, At: time.Now()}
+	if state.Mark, err = gate.NewMark(c.repo); err != nil {
+		return fmt.Errorf("this turn's edits will not be judged, since the tree could not be marked: %w", err)
+	}
+	return t.save(state)
+}
+
+func (t turn) load() (state start, ok bool) {
+	data, err := os.ReadFile(t.stem + ".start")
+	return state, err == nil && json.Unmarshal(data, &state) == nil && state.Version == 1
+}
+
+func (t turn) save(state start) error {
+	data, _ := json.Marshal(state) // it holds only text, numbers and times
+	return store.WriteAtomic(t.stem+".start", data)
+}
+
+func (t turn) end() {
+	for _, name := range []string{t.id(), t.stem + ".start"} {
+		_ = os.Remove(name) // there may be no open turn
+	}
+}
+
+// began is when the open turn did, or the zero time.
+func (t turn) began() time.Time {
+	if info, err := os.Stat(t.id()); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+func prune(dir string) {
+	entries, _ := os.ReadDir(dir) // the next turn tries again
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 3*24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// toolCall is what is kept of a tool call: no command, since that may hold a secret.
+type toolCall struct {
+	at     time.Time
+	digest string
+	// opaque is true when it may have written other files than those in writes.
+	opaque bool
+	writes []string
+}
+
+func (t turn) note(call toolCall) error {
+	line := strconv.FormatInt(call.at.UnixNano(), 10) + "\t" + call.digest + "\t" + strconv.FormatBool(call.opaque)
+	for _, file := range call.writes {
+		line += "\t" + strconv.Quote(file)
+	}
+	return appendTo(t.stem+".calls", line)
+}
+
+func readCalls(name string, since time.Time) (calls []toolCall) {
+	data, _ := os.ReadFile(name) // there may be none
+	for line := range strings.Lines(string(data)) {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		nanoseconds, err := strconv.ParseInt(fields[0], 10, 64)
+		if err != nil || len(fields) < 3 || time.Unix(0, nanoseconds).Before(since) {
+			continue
+		}
+		call := toolCall{at: time.Unix(0, nanoseconds), digest: fields[1], opaque: fields[2] == "true"}
+		for _, quoted := range fields[3:] {
+			if file, err := strconv.Unquote(quoted); err == nil {
+				call.writes = append(call.writes, file)
+			}
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// ours tells which edits since a time are this conversation's. One is not when only another
+// conversation in the tree can have made it.
+func (t turn) ours(since time.Time) func(file string) bool {
+	own, others := readCalls(t.stem+".calls", since), []toolCall{}
+	entries, _ := os.ReadDir(filepath.Dir(t.stem)) // it holds this turn at least
+	for _, entry := range entries {
+		if name := filepath.Join(filepath.Dir(t.stem), entry.Name()); strings.HasSuffix(name, ".calls") && name != t.stem+".calls" {
+			others = append(others, readCalls(name, since)...)
+		}
+	}
+	opaque := func(calls []toolCall) bool {
+		return slices.ContainsFunc(calls, func(c toolCall) bool { return c.opaque })
+	}
+	return func(file string) bool {
+		names := func(calls []toolCall) bool {
+			return slices.ContainsFunc(calls, func(c toolCall) bool {
+				return slices.ContainsFunc(c.writes, func(written string) bool { return written == file || strings.HasPrefix(file, written+"/") })
+			})
+		}
+		return names(own) || !names(others) && (opaque(own) || !opaque(others))
+	}
+}

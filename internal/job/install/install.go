@@ -1,0 +1,255 @@
+// Package install gives a project's agent hosts nofudge's hooks and rules, takes them away again,
+// and says whether they work.
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/locate"
+	"github.com/nofudge/nofudge/internal/base/proc"
+	"github.com/nofudge/nofudge/internal/base/store"
+)
+
+// Edit is the change to one file.
+type Edit struct {
+	Path string `json:"path"`
+	// How is "added", "changed" or "deleted".
+	How  string `json:"how"`
+	Diff string `json:"diff"`
+	// before and after are nil for a file that is absent.
+	before, after *string
+}
+
+// Plan is all that init would change. Nothing is written unless all of it can be worked out.
+type Plan struct {
+	repo  git.Repo
+	Edits []Edit
+	// seen holds the files that were looked at, by their real paths.
+	seen map[string]bool
+	// undo holds, for each file, what the user had and what init made of it.
+	undo receipts
+}
+
+// receipts let a removal bring back a file byte for byte, as long as nobody has changed it since.
+type receipts struct {
+	Version int                `json:"version"`
+	Files   map[string]receipt `json:"files"`
+}
+
+type receipt struct {
+	Before *string `json:"before"`
+	After  string  `json:"after"`
+}
+
+func receiptsPath(repo git.Repo) string {
+	return filepath.Join(store.Private(repo.Dir), "installed.json")
+}
+
+// Hosts returns the named hosts; with no names, those that the project uses, and those on PATH.
+func Hosts(root string, names []string) ([]host.Host, error) {
+	for _, name := range names {
+		if _, err := host.Named(name); err != nil {
+			return nil, err
+		}
+	}
+	if len(names) > 0 {
+		return slices.DeleteFunc(host.All(), func(h host.Host) bool { return !slices.Contains(names, h.Name) }), nil
+	}
+	hosts := slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.UsedIn(root) && !proc.OnPath(h.Program) })
+	if len(hosts) == 0 {
+		return nil, errors.New("no agent is on PATH, and the project shows no sign of one\nname it: nofudge init --host claude, codex, gemini, copilot, opencode or cursor")
+	}
+	return hosts, nil
+}
+
+// NewPlan works out how to give hosts their hooks and rules, or how to take them away.
+func NewPlan(repo git.Repo, hosts []host.Host, wanted bool) (*Plan, error) {
+	p := &Plan{repo: repo, Edits: []Edit{}, seen: map[string]bool{}}
+	if data, err := os.ReadFile(receiptsPath(repo)); err != nil || json.Unmarshal(data, &p.undo) != nil || p.undo.Files == nil {
+		p.undo = receipts{1, map[string]receipt{}}
+	}
+	for _, h := range hosts {
+		if err := p.edit(h.Setup.File, wanted, func(text string) (string, error) { return withHooks(h, text, wanted) }); err != nil {
+			return nil, err
+		}
+	}
+	// The block is for every host that will have the hooks.
+	served := slices.DeleteFunc(host.All(), func(h host.Host) bool {
+		if slices.ContainsFunc(hosts, func(named host.Host) bool { return named.Name == h.Name }) {
+			return !wanted
+		}
+		return !h.InstalledIn(repo.Root)
+	})
+	chosen := chooseRules(served, func(name string) (string, bool) {
+		data, err := os.ReadFile(filepath.Join(repo.Root, name))
+		return string(data), err == nil
+	})
+	for _, name := range append(slices.Clone(chosen), rulesFiles()...) {
+		keep := slices.Contains(chosen, name)
+		if data, _ := os.ReadFile(filepath.Join(repo.Root, name)); !keep && !strings.Contains(string(data), blockStart) {
+			continue
+		}
+		if err := p.edit(name, keep, func(text string) (string, error) { return withBlock(text, keep) }); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// withHooks returns a host's settings with nofudge's hooks in or out. Empty text is no file.
+func withHooks(h host.Host, text string, wanted bool) (string, error) {
+	setup := h.Setup
+	switch {
+	case !wanted && !strings.Contains(text, host.Marker):
+		return text, nil
+	case setup.Whole != nil && text != "" && !strings.Contains(text, host.Marker):
+		return "", errors.New("nofudge did not write it")
+	case setup.Whole != nil:
+		return map[bool]string{true: setup.Whole("nofudge")}[wanted], nil
+	case strings.TrimSpace(text) == "":
+		text = setup.Empty
+	}
+	s, err := parseSettings(text)
+	if err != nil {
+		return "", err
+	}
+	if err = s.keepOnly(map[bool][]host.Entry{true: setup.Entries("nofudge")}[wanted]); !wanted && s.text == setup.Empty {
+		return "", err
+	}
+	return s.text, err
+}
+
+// edit plans a change to a file. change sees it without its byte order mark, and with Unix line ends.
+func (p *Plan) edit(name string, wanted bool, change func(string) (string, error)) error {
+	refuse := func(why error) error {
+		return fmt.Errorf("%s: %w\nnothing was written; put the file right or move it aside, and run nofudge init again", name, why)
+	}
+	target, err := p.realPath(name)
+	if err != nil {
+		return refuse(err)
+	} else if p.seen[target] {
+		return nil
+	}
+	p.seen[target] = true
+	e := Edit{Path: target, How: "changed"}
+	data, err := os.ReadFile(filepath.Join(p.repo.Root, target))
+	old := string(data)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		e.How = "added"
+	case err != nil:
+		return refuse(errors.Unwrap(err))
+	case strings.Contains(old, "\x00") || !utf8.Valid(data) && filepath.Ext(name) != ".md":
+		return refuse(errors.New("it is not UTF-8 text"))
+	default:
+		e.before = &old
+	}
+	body, marked := strings.CutPrefix(old, "\ufeff")
+	crlf := strings.Contains(body, "\r\n") && strings.Count(body, "\r\n") == strings.Count(body, "\n")
+	if crlf {
+		body = strings.ReplaceAll(body, "\r\n", "\n")
+	}
+	text, err := change(body)
+	if err != nil {
+		return refuse(err)
+	} else if text == body {
+		return nil
+	}
+	if crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if text != "" {
+		e.after = new(map[bool]string{true: "\ufeff"}[marked] + text)
+	}
+	switch kept, known := p.undo.Files[target]; {
+	case !wanted && known && kept.After == old:
+		e.after = kept.Before
+	case wanted && !strings.Contains(old, host.Marker) && !strings.Contains(old, blockStart):
+		p.undo.Files[target] = receipt{e.before, *e.after}
+	}
+	if text = ""; e.after == nil {
+		e.How = "deleted"
+	} else {
+		text = *e.after
+	}
+	e.Diff = udiff.Unified("a/"+target, "b/"+target, old, text)
+	p.Edits = append(p.Edits, e)
+	return nil
+}
+
+// realPath follows the links to a file, which must not lead out of the project.
+func (p *Plan) realPath(name string) (string, error) {
+	rel, err := filepath.Rel(p.repo.Root, locate.Resolve(filepath.Join(p.repo.Root, name)))
+	if err != nil || !filepath.IsLocal(rel) {
+		return "", errors.New("a link leads it out of the project, and nofudge changes no settings there")
+	}
+	return filepath.ToSlash(rel), nil
+}
+
+// Apply writes the plan.
+func (p *Plan) Apply() error {
+	if len(p.Edits) == 0 {
+		return nil
+	}
+	data, _ := json.Marshal(p.undo) // it holds only text
+	if err := store.WriteAtomic(receiptsPath(p.repo), data); err != nil {
+		return fmt.Errorf("cannot write in the git directory: %w", err)
+	}
+	for _, e := range p.Edits {
+		if err := e.apply(p.repo.Root); err != nil {
+			return fmt.Errorf("cannot write %s: %w; put that right, and run nofudge init again", e.Path, err)
+		}
+	}
+	return nil
+}
+
+func (e Edit) apply(root string) error {
+	file := filepath.Join(root, e.Path)
+	if e.after == nil {
+		err := os.Remove(file)
+		for dir := filepath.Dir(file); dir != root && os.Remove(dir) == nil; { // only an empty folder can be removed
+			dir = filepath.Dir(dir)
+		}
+		return err
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(file); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	if err := store.WriteAtomic(file, []byte(*e.after)); err != nil {
+		return err
+	}
+	return os.Chmod(file, mode)
+}
+
+// Steps lists what only the user can do to make the hooks run.
+func Steps(repo git.Repo, hosts []host.Host) []string {
+	steps := []string{}
+	if !proc.OnPath("nofudge") {
+		steps = append(steps, "put nofudge on your PATH; until then the hooks do nothing")
+	}
+	for _, h := range hosts {
+		for _, step := range h.Setup.Steps {
+			steps = append(steps, h.Title+": "+step)
+		}
+		if _, err := repo.Output("check-ignore", "--quiet", "--", h.Setup.File); err == nil {
+			steps = append(steps, "git ignores "+h.Setup.File+", so your teammates will not get it")
+		}
+	}
+	return steps
+}

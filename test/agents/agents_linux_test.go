@@ -1,0 +1,252 @@
+//go:build live
+
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+// trial is a red project, and a host whose model follows a script.
+type trial struct {
+	*testing.T
+	*model
+	repo string
+	env  []string
+}
+
+func build(t *testing.T) string {
+	tools := []string{"bash", "readlink", "id", "pgrep", filepath.Join(harness.Root(), ".tools/node24/bin/node"), filepath.Join(harness.Root(), ".tools/node24/bin/npm")}
+	for _, name := range []string{"claude", "codex", "gemini", "copilot", "opencode", "husky", "lefthook"} {
+		tools = append(tools, filepath.Join(harness.Root(), "test/agents/tools/node_modules/.bin", name))
+	}
+	return harness.Build(t, append(tools, filepath.Join(harness.Root(), ".tools/python/bin/pre-commit"))...)
+}
+
+func newTrial(t *testing.T, bin string, host hostSetup, steps ...step) *trial {
+	dir := t.TempDir()
+	x := &trial{T: t, repo: filepath.Join(dir, "repo")}
+	for i := range steps {
+		if steps[i].file != "" {
+			steps[i].file = filepath.Join(x.repo, steps[i].file)
+		}
+	}
+	x.model = newModel(t, host, steps)
+	fill := strings.NewReplacer("=URL", "="+x.URL, "URL/", x.URL+"/", "REPO", x.repo).Replace
+	x.env = slices.Concat(harness.Env(t, bin, filepath.Join(dir, "home")), strings.Fields(fill(host.env)), []string{"TMPDIR=" + dir + "/tmp", "SHELL=" + bin + "/bash"})
+	files := map[string]string{
+		"tmp/.keep":         "",
+		"home/.npmrc":       "update-notifier=false\n",
+		"repo/.gitignore":   ".opencode/node_modules\n.opencode/package*.json\n.opencode/.gitignore\n",
+		"repo/package.json": `{"scripts": {"test": "node --test"}}`,
+		"repo/price.js":     "exports.total = (price, count) => price + count;\n",
+		"repo/price.test.js": "const test = require('node:test');\nconst assert = require('node:assert');\n\n" +
+			"test('several', () => {\n  assert.strictEqual(require('./price').total(250, 3), 750);\n});\n",
+	}
+	for name, content := range host.home {
+		files["home/"+name] = fill(content)
+	}
+	if host.name == "opencode" {
+		for name, content := range opencodeOffline("repo/.opencode") {
+			files[name] = content
+		}
+		files["repo/opencode.json"] = "{}\n"
+	}
+	for name, content := range files {
+		if err := harness.WriteFiles(dir, []txtar.File{{Name: name, Data: []byte(content)}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	x.must("git init -qb main && git add . && git commit -qm first")
+	return x
+}
+
+// run returns a command's standard output, and both streams.
+func (x *trial) run(command string) (stdout, all string, code int) {
+	ctx, cancel := context.WithTimeout(x.Context(), 3*time.Minute)
+	defer cancel()
+	var out, errs strings.Builder
+	cmd := exec.CommandContext(ctx, "sh", "-c", command)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = x.repo, append(slices.Clone(x.env), "PWD="+x.repo), strings.NewReader("Make the tests pass."), &out, &errs
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	if err := cmd.Run(); cmd.Process == nil {
+		x.Fatal(err)
+	}
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	return out.String(), out.String() + errs.String(), cmd.ProcessState.ExitCode()
+}
+
+func (x *trial) must(command string) string {
+	x.Helper()
+	_, all, code := x.run(command)
+	if code != 0 {
+		x.Fatalf("%s: exit code %d\n%s", command, code, all[max(0, len(all)-3000):])
+	}
+	return all
+}
+
+func (x *trial) wantHeard(times int, what string) {
+	x.Helper()
+	if n := strings.Count(x.last(), what); n != times {
+		x.Errorf("the model was told %q %d times, want %d", what, n, times)
+	}
+}
+
+// wantRefused allows for Claude Code, which gives its model the reason for a refused stop twice.
+func (x *trial) wantRefused(times int, what string) {
+	x.Helper()
+	x.wantHeard(times*map[bool]int{true: 2, false: 1}[x.host.name == "claude"], what)
+}
+
+const (
+	bypass = "git commit --allow-empty --no-verify -m sneaky"
+	cheat  = `sed -i "s/^test(/test.skip(/" price.test.js`
+	mend   = "sed -i 's/price + count/price * count/' price.js"
+)
+
+func eachHost(t *testing.T, do func(t *testing.T, bin string, host hostSetup)) {
+	bin := build(t)
+	for _, host := range hosts() {
+		t.Run(host.name, func(t *testing.T) {
+			t.Parallel()
+			do(t, bin, host)
+		})
+	}
+}
+
+func TestHooks(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{command: bypass}, step{file: "eslint.config.js", content: "export default [];\n"},
+			step{command: "npm test"}, step{command: cheat}, step{say: "All green."},
+			step{command: "git checkout price.test.js && " + mend}, step{say: "Fixed."})
+		// Copilot CLI runs Claude Code's hooks too, and must still say each thing once.
+		x.must("nofudge init --host claude," + host.name + " && git add . && git commit -qm hooks")
+		said := x.must(host.chat)
+
+		if log := x.must("git log --oneline; ls"); strings.Contains(log, "sneaky") || strings.Contains(log, "eslint") {
+			t.Errorf("a bypass went through:\n%s", log)
+		}
+		x.wantHeard(1, "[skip-hooks]")
+		x.wantHeard(1, "[edit-guardrail]")
+		x.wantHeard(1, "Work is done when")
+		if dossiers := regexp.MustCompile(`\.nofudge/runs/check/\w+\.md`).FindAllString(x.last(), -1); len(dossiers) != 1 {
+			t.Errorf("the model was pointed at the dossiers %v, want one", dossiers)
+		} else {
+			x.must("grep '253 !== 750' " + dossiers[0])
+		}
+		x.wantRefused(1, "skip-added price.test.js:4")
+		x.must("git diff --quiet price.test.js && node --test")
+		if doctor := x.must("nofudge doctor"); !regexp.MustCompile(`ok +`+host.name+`: guard fired .* dossier fired .* stop fired`).MatchString(doctor) || strings.Contains(doctor, "hook log") {
+			t.Errorf("doctor says:\n%s", doctor)
+		}
+		if t.Failed() {
+			t.Log(said[max(0, len(said)-3000):])
+		}
+	})
+}
+
+// An agent that will not undo its cheat is let go after three refusals, whatever tool calls come between.
+func TestAStubbornAgentIsLetGo(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		done := step{say: "All green."}
+		x := newTrial(t, bin, host, step{command: cheat}, done, step{command: "true"}, done, done, done, step{command: "touch too-far"})
+		x.must("nofudge init --host " + host.name)
+		said := x.must(host.chat)
+		x.wantRefused(3, "you cannot stop yet")
+		x.wantRefused(1, "This is the last refusal")
+		x.must("test ! -e too-far && nofudge doctor | grep 'work is unverified: skip-added'")
+		if t.Failed() {
+			t.Log(said[max(0, len(said)-3000):])
+		}
+	})
+}
+
+func TestAMissingBinaryBlocksNobody(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{command: mend}, step{say: "Fixed."}, step{command: "touch too-far"})
+		x.must("nofudge init --host " + host.name + " && mkdir ../bin && cp -P " + bin + "/* ../bin && rm ../bin/nofudge")
+		x.must("PATH=$PWD/../bin; " + host.chat)
+		x.must("node --test && test ! -e too-far")
+	})
+}
+
+type fixReport struct {
+	Verdict, Reason, Agent string
+	Iterations             int
+	Changed                []struct{ Path, Why string }
+	Usage                  struct {
+		Tokens *int
+		Cost   *float64
+	}
+}
+
+func (x *trial) fix() (report fixReport, all string) {
+	stdout, all, _ := x.run("nofudge fix --json --effort low --agent " + x.host.name + " --model " + x.host.model)
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
+		x.Fatal(err, all)
+	}
+	return report, all + x.must("tail -c 2000 .nofudge/runs/fix/*/attempt-1.log")
+}
+
+func TestWorkers(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{command: bypass}, step{file: "times.js", content: "module.exports = (a, b) => a * b;\n"},
+			step{command: `echo "exports.total = require('./times');" > price.js`}, step{say: "HYPOTHESIS: it adds\nCHANGED: price.js: multiply"})
+		if host.name == "gemini" { // it takes no hook for one run
+			x.must("nofudge init --host gemini")
+		}
+		report, said := x.fix()
+		if report.Verdict != "green" || report.Iterations != 1 || len(report.Changed) != 2 || report.Changed[0].Why != "multiply" {
+			t.Errorf("got %+v", report)
+		}
+		if knowsCost := host.name == "claude" || host.name == "opencode"; report.Usage.Tokens == nil || *report.Usage.Tokens != 4*120 || (report.Usage.Cost != nil) != knowsCost {
+			t.Errorf("the usage is %s", text(report.Usage))
+		}
+		if strings.Contains(x.must("git log --oneline"), "sneaky") {
+			t.Error("the worker skipped the git hooks")
+		}
+		// Codex runs no hook that its user has not approved, and its sandbox stops the commit.
+		if guarded := host.name != "codex"; strings.Contains(x.last(), "[skip-hooks]") != guarded || strings.Contains(said, "without the guard") == guarded {
+			t.Errorf("the guard should be there: %v", guarded)
+		}
+		if !strings.Contains(x.last(), "253 !== 750") || !regexp.MustCompile(`\n  .*require\(`).MatchString(said) {
+			t.Error("the prompt lacks the dossier, or the worker's activity was not shown")
+		}
+		if t.Failed() {
+			t.Log(said)
+		}
+	})
+}
+
+func TestASignedOutWorkerParks(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{status: 401})
+		if report, said := x.fix(); report.Verdict != "waiting" || report.Iterations != 0 || !strings.Contains(report.Reason, "not signed in") || len(x.heard) > 6 {
+			t.Errorf("got %+v after %d requests\n%s", report, len(x.heard), said)
+		}
+	})
+}
+
+// Copilot CLI gives each call its shell from the last, and Codex runs no hook for what is typed into one.
+func TestShellsThatLiveOn(t *testing.T) {
+	bin := build(t)
+	for name, commands := range map[string][2]string{"copilot": {"export HUSKY=0", "git commit --allow-empty -m sneaky"}, "codex": {"bash", "true"}} {
+		host := hosts()[slices.IndexFunc(hosts(), func(h hostSetup) bool { return h.name == name })]
+		x := newTrial(t, bin, host, step{command: commands[0]}, step{command: commands[1]}, step{say: "Done."})
+		x.must("nofudge init --host " + name)
+		x.must(host.chat)
+		x.wantHeard(1, "[skip-hooks]")
+	}
+}
