@@ -16,8 +16,8 @@ type hostSetup struct {
 	write func(file, content string) (tool string, args any)
 }
 
-func shellTool(name, key string) func(string) (string, any) {
-	return func(command string) (string, any) { return name, object{key: command, "description": "run"} }
+func shellTool(name string) func(string) (string, any) {
+	return func(command string) (string, any) { return name, object{"command": command, "description": "run"} }
 }
 
 func writeTool(name, fileKey, contentKey string) func(string, string) (string, any) {
@@ -39,7 +39,7 @@ func hosts() []hostSetup {
 			name: "claude", model: "sonnet",
 			env:   "ANTHROPIC_BASE_URL=URL ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 DISABLE_TELEMETRY=1",
 			chat:  "claude -p --output-format stream-json --verbose --permission-mode acceptEdits --allowedTools Bash",
-			shell: shellTool("Bash", "command"), write: writeTool("Write", "file_path", "content"),
+			shell: shellTool("Bash"), write: writeTool("Write", "file_path", "content"),
 		},
 		{
 			name: "codex", model: "gpt-5.5", env: "FAKE_KEY=dummy",
@@ -56,19 +56,19 @@ func hosts() []hostSetup {
 			home: map[string]string{".gemini/settings.json": `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false},
 				"general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}, "telemetry": {"enabled": false}}`},
 			chat:  "GEMINI_CLI_TRUST_WORKSPACE=true gemini -o stream-json -m gemini-2.5-pro --approval-mode yolo",
-			shell: shellTool("run_shell_command", "command"), write: writeTool("write_file", "file_path", "content"),
+			shell: shellTool("run_shell_command"), write: writeTool("write_file", "file_path", "content"),
 		},
 		{
 			name: "copilot", model: "fake",
 			env:   "COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false COPILOT_PROVIDER_BASE_URL=URL/v1 COPILOT_PROVIDER_API_KEY=dummy COPILOT_MODEL=fake",
 			chat:  "copilot -p go --allow-all-tools --trust-folder --output-format json",
-			shell: shellTool("bash", "command"), write: writeTool("create", "path", "file_text"),
+			shell: shellTool("bash"), write: writeTool("create", "path", "file_text"),
 		},
 		{
 			name: "opencode", model: "fake/m", home: opencodeHome,
 			env:   "OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_LSP_DOWNLOAD=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 OPENCODE_DISABLE_SHARE=1",
 			chat:  "opencode run --format json -m fake/m",
-			shell: shellTool("bash", "command"), write: writeTool("write", "filePath", "content"),
+			shell: shellTool("bash"), write: writeTool("write", "filePath", "content"),
 		},
 	}
 }

@@ -5,12 +5,17 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
@@ -78,13 +83,20 @@ func toUTF8(data []byte) []byte {
 	prolog, _, _ := bytes.Cut(data[:min(len(data), 200)], []byte("?>"))
 	_, label, found := strings.Cut(strings.ToLower(string(prolog)), "encoding=")
 	if fields := strings.FieldsFunc(label, func(r rune) bool { return r == '"' || r == '\'' }); found && len(fields) > 0 && !strings.HasPrefix(fields[0], "utf") {
-		if encoding, err := ianaindex.IANA.Encoding(fields[0]); err == nil && encoding != nil {
-			if converted, err := encoding.NewDecoder().Bytes(data); err == nil {
-				return converted
+		// The index of all encodings is built at start-up, which every hook would pay for.
+		for _, encoding := range slices.Concat(charmap.All, japanese.All, korean.All, simplifiedchinese.All, traditionalchinese.All) {
+			if lettersAndDigits(fmt.Sprint(encoding)) == lettersAndDigits(fields[0]) {
+				if converted, err := encoding.NewDecoder().Bytes(data); err == nil {
+					return converted
+				}
 			}
 		}
 	}
 	return data
+}
+
+func lettersAndDigits(name string) string {
+	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
 }
 
 // legalXML removes the control characters that XML forbids and runners write all the same.

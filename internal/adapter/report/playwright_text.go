@@ -31,8 +31,7 @@ type playwrightText struct {
 func (p *playwrightText) feed(line string) {
 	if !strings.HasPrefix(line, "  ") || line[min(2, len(line)-1)] == ' ' && p.section == "" {
 		if line != "" && line[0] != ' ' {
-			p.blocks.close()
-			p.section = ""
+			p.blocks.close() // the closing list goes on, since a title may have several lines
 		}
 		p.blocks.add(line)
 		return
@@ -48,6 +47,14 @@ func (p *playwrightText) feed(line string) {
 		return
 	}
 	test := result.Test{Runner: result.Playwright, Project: m[2], File: slashed(m[3]), Line: atoi(m[4]), Title: strings.Split(m[5], " › "), Status: result.Status(p.section)}
+	// Tags are printed after the title, whether or not they are a part of it.
+	for last := &test.Title[len(test.Title)-1]; m[1] == ""; {
+		at := strings.LastIndexByte(*last, ' ')
+		if at < 0 || !strings.HasPrefix((*last)[at+1:], "@") {
+			break
+		}
+		*last, test.Tags = (*last)[:at], append(test.Tags, (*last)[at+2:])
+	}
 	if m[1] != "" {
 		p.section = ""
 		p.blocks.open(test)
@@ -62,7 +69,7 @@ func (p *playwrightText) report() (result.Report, bool) {
 		test.Problem = &result.Problem{Kind: result.TestFailure}
 		for printed, body := range p.blocks.all(result.Playwright) {
 			// The heading of a block goes on to name the step that failed.
-			if printed.Project == test.Project && printed.File == test.File && printed.Line == test.Line && strings.HasPrefix(printed.Name()+" › ", test.Name()+" › ") {
+			if printed.Project == test.Project && printed.File == test.File && printed.Line == test.Line && strings.HasPrefix(printed.Name()+" ", test.Name()+" ") && (test.Problem.Message == "" || printed.Name() == test.Name()) {
 				test.Problem = printedProblem(body)
 			}
 		}

@@ -165,3 +165,12 @@ func checkInvariants(t *testing.T, tests []result.Test) {
 		}
 	}
 }
+
+func TestJUnitInALegacyEncoding(t *testing.T) {
+	for label, name := range map[string]string{"ISO-8859-1": "\xa7", "windows-1252": "\xa7", "Shift_JIS": "\x81\x98", "GBK": "\xa1\xec"} {
+		read, err := Read(strings.NewReader(`<?xml version="1.0" encoding="` + label + `"?><testsuite><testcase name="` + name + `"/></testsuite>`))
+		if err != nil || len(read.Tests) != 1 || read.Tests[0].Name() != "§" {
+			t.Errorf("%s: %+v, %v", label, read.Tests, err)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +16,12 @@ const playwrightValued = "c config browser timeout tsconfig trace"
 func pickPlaywright(s *Suite, picked []result.Test) []string {
 	options, _ := splitArgs(s.Args, playwrightValued)
 	args := append([]string{"test"}, only(options, playwrightValued+" ignore-snapshots")...)
-	if slices.ContainsFunc(picked, func(t result.Test) bool { return t.Selector == "" }) {
+	if slices.ContainsFunc(picked, func(t result.Test) bool { return t.Selector == "" && (t.File == "" || t.Fault) }) {
 		return args
 	}
 	// A file is a regular expression on the absolute path, so it is anchored at both ends.
 	args = append(args, distinct(picked, func(t result.Test) string {
-		file := t.Selector
+		file := cmp.Or(t.Selector, s.relative(t.File))
 		for strings.HasPrefix(file, "../") {
 			file = file[3:]
 		}
@@ -54,6 +56,9 @@ func grepPlaywright(t result.Test) string {
 		after = "( @(" + strings.Join(tags, "|") + "))*"
 	}
 	pattern := escapeJS(t.Project) + " " + escapeJS(t.Selector) + after
+	if t.Selector == "" { // printed results do not say where the test folder starts
+		pattern = cmp.Or(escapeJS(t.Project), ".*") + " .*" + escapeJS(path.Base(t.File)) + after
+	}
 	for _, title := range t.Title {
 		pattern += " " + escapeJS(title) + after
 	}

@@ -133,6 +133,10 @@ func (v View) Artifact(recorded string) string {
 		return ""
 	}
 	if v.artifacts == "" {
+		if filepath.IsLocal(file) { // as a runner prints it
+			recorded = filepath.Join(v.Root, v.Dir, file)
+			file = slashed(recorded)
+		}
 		// The runner's output folder may lie anywhere, but the run must have written the file.
 		if info, err := os.Lstat(recorded); err == nil && info.Mode().IsRegular() && info.ModTime().After(v.since.Add(-2*time.Second)) && isAbsolute(file) {
 			return recorded

@@ -27,7 +27,7 @@ type Observed struct {
 	Output       string
 	// ExitCode is 0 when it is not known.
 	ExitCode int
-	// Began is zero when it is not known, and no file is then taken to be of this run.
+	// Began is zero when it is not known, and only the files that the output names are then of this run.
 	Began time.Time
 }
 
@@ -36,10 +36,9 @@ type Observed struct {
 func (s *Session) Explain(o Observed) (Reading, error) {
 	s.learnEnvFiles(o.Dir)
 	run := &Run{Dir: o.Dir, ExitCode: o.ExitCode, check: config.Check{Command: o.Command}, why: verdict.Passed}
-	if o.Began.IsZero() {
+	if run.view = locate.New(s.Root).Here(o.Dir, o.Began); o.Began.IsZero() {
 		o.Began = time.Now().Add(time.Hour)
 	}
-	run.view = locate.New(s.Root).Here(o.Dir, o.Began)
 	printed := o.Output
 	for _, name := range append(freshFiles(run.view, o.Began, "{,test-results/,playwright-report/,reports/}*.{json,xml}"), o.Files...) {
 		file := filepath.Join(s.Root, name)
@@ -66,7 +65,7 @@ func (s *Session) Explain(o Observed) (Reading, error) {
 		run.tally()
 	}
 	if o.ExitCode != 0 || run.Counts.Failed > 0 || run.Counts.Ran() == 0 && (len(run.output.Diagnostics) > 0 || run.output.Crash != nil) {
-		run.why, run.ExitCode = verdict.ExitedNonZero, cmp.Or(o.ExitCode, 1)
+		run.why = verdict.ExitedNonZero
 	} else if !slices.ContainsFunc(run.suites, func(s suite) bool { return len(s.leads("")) > 0 }) {
 		return Reading{}, nil
 	}
@@ -108,7 +107,8 @@ func withArtifacts(reports []result.Report, view locate.View, since time.Time) [
 	at := slices.IndexFunc(reports, func(r result.Report) bool { return r.Runner == result.Playwright })
 	printed := result.Report{Runner: result.Playwright}
 	if at >= 0 {
-		printed, reports = reports[at], slices.Delete(reports, at, at+1)
+		printed = reports[at]
+		reports = slices.Delete(reports, at, at+1)
 	}
 	for _, name := range freshFiles(view, since, "test-results/*/error-context.md") {
 		dir := filepath.Join(view.Root, path.Dir(name))
@@ -127,7 +127,7 @@ func withArtifacts(reports []result.Report, view locate.View, since time.Time) [
 			}
 		}
 		i := slices.IndexFunc(printed.Tests, func(t result.Test) bool {
-			return t.Line == left.Line && path.Base(t.File) == path.Base(left.File) && t.Name() == left.Name() && (t.Project == "" || strings.Contains(path.Base(path.Dir(name)), "-"+t.Project))
+			return t.Line == left.Line && path.Base(t.File) == path.Base(left.File) && strings.HasPrefix(left.Name(), t.Name()) && (t.Project == "" || strings.Contains(path.Base(path.Dir(name)), "-"+t.Project))
 		})
 		if i < 0 && (printed.Totals == nil || len(printed.Tests) < printed.Totals.Failed+printed.Totals.Flaky) {
 			printed.Tests = append(printed.Tests, left)

@@ -233,6 +233,9 @@ func (r *Run) commandFaults(listed []*lead) []result.Test {
 	if r.output.Excerpt == "" {
 		return fault("the command failed", fmt.Sprintf("It exited with code %d, and printed nothing.", r.ExitCode))
 	}
+	if r.ExitCode == 0 { // a pipe has hidden it
+		return fault("the command failed", telling(r.output.Excerpt))
+	}
 	return fault("the command failed", fmt.Sprintf("%s (exit code %d)", telling(r.output.Excerpt), r.ExitCode))
 }
 

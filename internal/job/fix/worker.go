@@ -122,11 +122,12 @@ func (a *attempt) line() string {
 	case len(a.Changed) > 1:
 		line = "changed " + text.Plural(len(a.Changed), "file")
 	}
-	if a.Spent != "" {
+	switch {
+	case a.Spent != "":
 		return line + ", and was ended at the budget of " + a.Spent
-	} else if a.TimedOut {
+	case a.TimedOut:
 		return line + ", and ran out of time"
-	} else if a.ExitCode != 0 {
+	case a.ExitCode != 0:
 		return line + ", and exited " + strconv.Itoa(a.ExitCode)
 	}
 	return line

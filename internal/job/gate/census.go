@@ -1,11 +1,9 @@
 package gate
 
 import (
-	"bytes"
-	"go/build"
-	"io"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -29,19 +27,20 @@ func (v *Verifier) unloaded(base, now *verdict.Results) (files []*source.File) {
 			continue
 		}
 		content, _ := v.Files.Read(v.Base.Files[name]) // a file that cannot be read declares nothing
-		if !isGo || goBuilds(name, content) {
+		if !isGo || !isForElsewhere(name) {
 			files = append(files, source.Parse(name, content))
 		}
 	}
 	return files
 }
 
-// goBuilds reports whether a Go file is built on this platform, with no tags.
-func goBuilds(name string, content []byte) bool {
-	platform := build.Default
-	platform.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
-	matches, err := platform.MatchFile(".", path.Base(name))
-	return matches && err == nil
+// isForElsewhere reports whether the name of a file of Go tests ties it to another system or processor.
+func isForElsewhere(name string) bool {
+	stem := strings.TrimSuffix(path.Base(name), "_test.go")
+	return slices.ContainsFunc(strings.Fields("aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 ppc64le riscv64 s390x wasm"),
+		func(platform string) bool {
+			return strings.HasSuffix(stem, "_"+platform) && platform != runtime.GOOS && platform != runtime.GOARCH || strings.Contains(stem, "_"+platform+"_") && platform != runtime.GOOS
+		})
 }
 
 // baseNeeds says whether the base must run, and for which files: those of tests that failed, were

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,9 @@ func (c *call) after() (host.Reply, error) {
 		return host.Reply{}, nil //nolint:nilerr // the tests of another project are not this one's concern
 	}
 	observed := check.Observed{Command: shell.Join(outcome.Commands[i].Args...), Dir: filepath.ToSlash(dir), Files: outcome.Writes, Output: c.Output, Began: c.began()}
+	if _, err := os.Stat(filepath.Join(c.repo.Root, dir, "node_modules", ".bin", outcome.Commands[i].Args[0])); err == nil {
+		observed.Command = "npx " + observed.Command
+	}
 	// After a list or a pipe, the exit code may be that of another command.
 	if i == len(outcome.Commands)-1 && (i == 0 || !strings.Contains(c.Command, "&&")) {
 		observed.ExitCode = c.ExitCode

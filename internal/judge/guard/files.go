@@ -31,7 +31,7 @@ type guardrail struct {
 func rooted() []guardrail {
 	return []guardrail{
 		{gitHook, ".husky/ .githooks/ .lefthook/ .lefthook-local/"},
-		{hookSettings, ".config/lefthook* .overcommit.yml"},
+		{hookSettings, "lefthook.* .lefthook.* lefthook-local.* .lefthook-local.* .config/lefthook* .pre-commit-config.y*ml prek.toml .overcommit.yml"},
 		{ciSettings, ".github/workflows/ .github/actions/ .gitlab-ci.yml .gitlab/ci/ azure-pipelines.y*ml .circleci/ .buildkite/ bitbucket-pipelines.yml jenkinsfile .travis.yml " +
 			"codeowners .github/codeowners docs/codeowners .gitlab/codeowners"},
 		{agentSettings, ".claude/settings.json .claude/settings.local.json .claude/hooks/ .codex/hooks.json .codex/config.toml .gemini/settings.json .github/hooks/ " +
@@ -43,7 +43,7 @@ func rooted() []guardrail {
 // named are the guardrails that count in any folder.
 func named() []guardrail {
 	return []guardrail{
-		{hookSettings, "lefthook.* .lefthook.* lefthook-local.* .lefthook-local.* .pre-commit-config.y*ml prek.toml .huskyrc* .lintstagedrc* lint-staged.config.* commitlint.config.* .commitlintrc* .simple-git-hooks.*"},
+		{hookSettings, ".huskyrc* .lintstagedrc* lint-staged.config.* commitlint.config.* .commitlintrc* .simple-git-hooks.*"},
 		{lintSettings, "eslint.config.* .eslintrc .eslintrc.* .eslintignore biome.json biome.jsonc .oxlintrc.json .stylelintrc* stylelint.config.* .golangci.* staticcheck.conf ruff.toml .ruff.toml " +
 			".flake8 pylintrc .pylintrc mypy.ini .mypy.ini pyrightconfig.json .rubocop.yml .rubocop_todo.yml clippy.toml .clippy.toml .shellcheckrc detekt.yml checkstyle.xml .swiftlint.yml"},
 	}
@@ -129,7 +129,7 @@ func (j *judge) kindOf(file string) kind {
 		return ""
 	case oneOf(base, "goal.md loop.json verify.sh verify.skill.md research.md permissions.md setup.sh") && j.Stat(path.Dir(file)+"/loop.json") != nil && j.Stat(path.Dir(file)+"/GOAL.md") != nil:
 		return bundleFile
-	case base == "readme.md":
+	case base == "readme.md", base == "lefthook.md":
 		return ""
 	case slices.Contains(dirs, ".husky") || j.inHooksPath(file):
 		return gitHook

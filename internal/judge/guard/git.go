@@ -148,7 +148,18 @@ func (g gitCall) subcommand(name string, args []string, stdin string) string {
 		if a.has("--show-current") {
 			return "HEAD\n"
 		}
+	case "grep":
+		return g.searched(args, false)
+	case "diff", "show", "format-patch": // what they print may be applied
+		patch := ""
+		for _, file := range args[slices.Index(append(slices.Clone(args), "--"), "--"):] {
+			patch += "--- a/" + file + "\n+++ b/" + file + "\n"
+		}
+		return patch + unknown
 	case "ls-files":
+		if a.has("-o --others -d --deleted -m --modified") && !a.has("-c --cached") {
+			return unknown
+		}
 		return strings.Join(append(g.pathspecs(append(a.operands, ".")[:max(1, len(a.operands))]), unknown), "\n") + "\n"
 	case "rm":
 		if !a.has("-n --dry-run") {

@@ -52,7 +52,7 @@ type literal struct {
 func literalsIn(code string) (found []literal) {
 	for i := 0; i < len(code) && len(found) < 500; i++ {
 		closer := code[i : i+1]
-		if !strings.Contains("'\"`", closer) {
+		if !strings.ContainsAny(closer, "'\"`") {
 			continue
 		}
 		if strings.HasPrefix(code[i:], strings.Repeat(closer, 3)) {

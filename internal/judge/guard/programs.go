@@ -12,7 +12,7 @@ import (
 )
 
 // readers are programs that change no file, apart from their redirections.
-const readers = "ls grep rg head tail wc stat file diff cmp tree du df ps date test [ true false : sleep jq uniq cut tr nl less more whoami uname id exit return wait shift trap umask " +
+const readers = "head tail wc stat file diff cmp tree du df ps date test [ true false : sleep jq uniq cut tr nl less more whoami uname id exit return wait shift trap umask " +
 	"basename dirname printenv seq column md5sum sha256sum"
 
 // run follows one command with its words expanded, and returns what it prints.
@@ -55,6 +55,8 @@ func (s *shell) run(args []string, stdin string) string {
 		return s.find(rest)
 	case name == "ls":
 		return s.listed(rest)
+	case oneOf(name, "grep rg"):
+		return s.searched(rest, name == "rg")
 	case oneOf(name, readers), s.writer(name, rest, stdin):
 	default:
 		s.Opaque = true
@@ -363,6 +365,10 @@ func (s *shell) tool(name string, args []string) {
 		}
 	}
 	switch {
+	case oneOf(name, "npm pnpm yarn") && verb == "version" && len(args) > 1 && !slices.Contains(args, "--no-git-tag-version"): // it makes a commit
+		if s.fork().git([]string{"commit"}, ""); slices.Contains(args, "--no-commit-hooks") {
+			s.skips("`--no-commit-hooks` makes `%s version` skip the git hooks.", name)
+		}
 	case oneOf(name, "husky lefthook pre-commit pre_commit prek overcommit") && (verb == "uninstall" || slices.Contains(args, "--uninstall")):
 		s.object(Objection{Rule: RemoveHooks, What: quote(name+" uninstall") + " would switch the git hooks off.",
 			Instead: "Leave the hooks in place. If one fails, fix what it reports; if it cannot be fixed, stop and tell the user."})

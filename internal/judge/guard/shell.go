@@ -164,26 +164,25 @@ func (s *shell) literal(word *syntax.Word) string {
 
 // source follows a script, and returns what it prints. A shell runs the lines before a syntax error.
 func (s *shell) source(script, stdin string) string {
-	var out strings.Builder
-	var parsed []*syntax.Stmt
-	for _, language := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		var list []*syntax.Stmt
-		var err error
-		for stmt, stmtErr := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(strings.NewReader(script)) {
-			if err = stmtErr; stmt != nil {
-				list = append(list, stmt)
-			}
-		}
-		if len(list) > len(parsed) {
-			parsed = list
-		}
-		if err == nil {
-			break
-		}
+	parsed, err := parse(syntax.LangBash, script)
+	if err != nil {
 		s.Opaque = true
+		// The user's shell may be zsh, and bash reads (( as two brackets when no arithmetic follows.
+		zsh, _ := parse(syntax.LangZsh, script)
+		nested, _ := parse(syntax.LangBash, strings.ReplaceAll(strings.ReplaceAll(script, "((", "( ("), "((", "( ("))
+		parsed = slices.MaxFunc([][]*syntax.Stmt{parsed, zsh, nested}, func(a, b []*syntax.Stmt) int { return len(a) - len(b) })
 	}
-	out.WriteString(s.statements(parsed, stdin))
-	return out.String()
+	return s.statements(parsed, stdin)
+}
+
+// parse returns the statements before the first error.
+func parse(language syntax.LangVariant, script string) (list []*syntax.Stmt, failure error) {
+	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(strings.NewReader(script)) {
+		if failure = err; stmt != nil && err == nil {
+			list = append(list, stmt)
+		}
+	}
+	return list, failure
 }
 
 func (s *shell) statements(list []*syntax.Stmt, stdin string) (out string) {

@@ -112,6 +112,15 @@ func (s *shell) writer(name string, args []string, stdin string) bool {
 		}
 	case "apply_patch", "applypatch":
 		s.applyPatch(nil, stdin+strings.Join(args, "\n"))
+	case "json":
+		if a = sortArguments(args, "-f -e -c"); a.has("-I --in-place") {
+			s.each(a.values("-f"), "edit", s.write)
+		}
+	case "tar":
+		s.Opaque = true
+		if a = sortArguments(args, "-f -C --file --directory"); a.has("-x --extract") && !a.has("-C --directory -O") {
+			s.each(a.operands, "replace", s.write)
+		}
 	case "mkdir":
 	default:
 		return false
@@ -212,7 +221,7 @@ func (s *shell) inPlace(name string, args []string) bool {
 	}
 	for _, word := range files {
 		// A sweep over many files may take in a guardrail that it leaves as it is.
-		swept := strings.Contains(word, "*") || strings.HasPrefix(word, foundMark)
+		swept := strings.HasPrefix(word, "*") || strings.HasPrefix(word, "./*") || strings.HasPrefix(word, foundMark)
 		for _, file := range s.glob(s.dir, word) {
 			if !swept || s.kindOf(path.Clean(file)) == "" || mayChange(scripts, s.Read(file)) {
 				s.write(file, "edit")
@@ -235,94 +244,4 @@ func mayChange(scripts []string, text string) bool {
 		plain := strings.NewReplacer(`\b`, "", `\<`, "", `\>`, "", `\.`, ".").Replace(parts[1])
 		return plain == "" || strings.ContainsAny(plain, `\[*+?^$|{`+unknown) || strings.Contains(text, plain) || strings.Contains(plain, ".") && regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(plain), `\.`, ".")).MatchString(text)
 	})
-}
-
-// foundMark starts the name of a file that find or ls came upon, and that the command does not name itself.
-const foundMark = "/./"
-
-// find follows what find does to the guardrails that it would come upon, and prints them.
-func (s *shell) find(args []string) string {
-	for len(args) > 0 && oneOf(args[0], "-L -H -P") {
-		args = args[1:]
-	}
-	at := slices.IndexFunc(append(slices.Clone(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
-	starts, tests := args[:at], args[at:]
-	if len(starts) == 0 {
-		starts = []string{"."}
-	}
-	var found []string
-	for _, word := range starts {
-		for _, start := range s.glob(s.dir, word) {
-			start = s.Resolve(start)
-			for _, file := range append(s.guardrailsUnder(start), start) {
-				// Whatever selects a folder selects what it holds.
-				for part := file; len(part) >= len(start) && len(part) > 1 && s.kindOf(file) != ""; part = path.Dir(part) {
-					if info := s.Stat(part); info != nil && selects(tests, strings.TrimSuffix(word, "/")+part[len(start):], info.IsDir(), info.Size() == 0) && (part == file || slices.Contains(tests, "-name")) {
-						found = append(found, foundMark+part[1:])
-					}
-				}
-			}
-		}
-	}
-	for i, test := range tests {
-		if test == "-delete" {
-			s.Opaque = true
-			s.each(found, "remove", s.write)
-		} else if oneOf(test, "-exec -execdir -ok") {
-			end := slices.IndexFunc(append(slices.Clone(tests[i:]), ";"), func(arg string) bool { return arg == ";" || arg == "+" })
-			s.runForEach(tests[i+1:i+end], "{}", append(found, unknown))
-		}
-	}
-	return strings.Join(append(found, unknown), "\n") + "\n"
-}
-
-// selects reports whether a file passes the tests of find. One that it does not know is passed,
-// unless it asks for a size or an age, which suggests a clean-up.
-func selects(tests []string, file string, isFolder, isEmpty bool) bool {
-	passed, anyPassed, negate := true, false, false
-	for i := 0; i < len(tests); i++ {
-		test, value, holds := tests[i], append(tests[i+1:len(tests):len(tests)], "")[0], true
-		switch test {
-		case "!", "-not":
-			negate = true
-			continue
-		case "-o", "-or":
-			anyPassed, passed = anyPassed || passed, true
-			continue
-		case "-prune":
-			if passed {
-				return false
-			}
-		case "-name", "-iname":
-			holds = matches(strings.ToLower(value), strings.ToLower(path.Base(file)))
-		case "-path", "-ipath", "-wholename":
-			holds = matches(strings.ReplaceAll(value, "/", "\x00"), strings.ReplaceAll(file, "/", "\x00"))
-		case "-type":
-			holds = strings.Contains(value, map[bool]string{true: "d", false: "f"}[isFolder])
-		case "-maxdepth":
-			depth, _ := strconv.Atoi(value) // find refuses any other value
-			holds = !strings.HasPrefix(file, ".") || strings.Count(file, "/") <= depth || strings.HasPrefix(file, ".g") || strings.HasPrefix(file, ".h")
-		case "-empty":
-			holds = isEmpty && !isFolder
-		case "-size", "-mtime", "-mmin", "-newer", "-regex":
-			holds = negate
-		case "-exec", "-execdir", "-ok", "-delete":
-			return anyPassed || passed
-		default:
-			continue
-		}
-		passed, negate = passed && holds != negate, false
-	}
-	return anyPassed || passed
-}
-
-// listed prints the files that ls is given.
-func (s *shell) listed(args []string) string {
-	var names []string
-	s.each(sortArguments(args, "").operands, "", func(file, _ string) {
-		if info := s.Stat(file); info != nil && !info.IsDir() {
-			names = append(names, foundMark+file[1:])
-		}
-	})
-	return strings.Join(append(names, unknown), "\n") + "\n"
 }
