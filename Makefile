@@ -32,6 +32,7 @@ lint:
 	"$(TOOLS)/lint/bin/golangci-lint" run
 	"$(TOOLS)/lint/bin/shellcheck" $(SHELL_SCRIPTS)
 	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
+	rubocop --lint --cache false --config .rubocop.yml $(HOOKS)/ruby
 	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
 	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host
 

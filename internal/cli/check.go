@@ -13,6 +13,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/triage"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 )
 
@@ -50,10 +51,15 @@ func commandAfterDashes(cmd *cobra.Command, args []string) (string, error) {
 		return "", fmt.Errorf("unexpected argument %q\nto run it as the command, write: %s -- %s", args[0], cmd.CommandPath(), shell.Join(args...))
 	case len(args) == 1 && args[0] == "", len(args) == 0 && cmd.ArgsLenAtDash() == 0:
 		return "", errors.New("the command after -- is empty; name one, or leave out the dashes")
-	case len(args) == 1:
-		return args[0], nil
 	}
-	return shell.Join(args...), nil
+	return commandLine(args), nil
+}
+
+func commandLine(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	return shell.Join(words...)
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -95,15 +101,17 @@ func (a *app) runCheck(cmd *cobra.Command, flags *selectionFlags) error {
 		return err
 	}
 	defer session.Close()
+	session.Quarantines = settings.Quarantines
 	outcome, err := session.Check(cmd.Context(), selection, check.Options{}, a.progress())
 	if err != nil {
 		return err
 	}
+	outcome.Verdict = outcome.Excused()
 	document := struct {
 		*check.Outcome
 		Base *git.Base `json:"base,omitempty"`
 	}{outcome, selection.Base}
-	return a.finish(outcome.Verdict, document, func(p *page) {
+	return a.finishForCI(workspace.Root, triage.Input{Failures: outcome.Failures}, outcome.Verdict, document, func(p *page) {
 		p.failures(outcome.Failures)
 		if selection.Base != nil {
 			p.line("base: %s", selection.Base)

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -25,6 +26,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/flake"
 )
 
 // Exit codes.
@@ -72,6 +74,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	code := exitUsage
 	if ctx.Err() != nil {
 		code, err = exitInterrupted, errors.New("interrupted")
+	} else if errors.Is(err, flake.ErrWaiting) {
+		code = exitWaiting
 	}
 	message := strings.TrimSpace(text.Clean(err.Error()))
 	_, _ = fmt.Fprintf(stderr, "nofudge: %s\n", strings.ReplaceAll(message, "\n", "\n  "))
@@ -97,6 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
+		a.flakeCommand(), a.quarantineCommand(), a.triageCommand(), a.annotateCommand(),
 		a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
 	return root
 }
@@ -109,6 +114,17 @@ func (a *app) open() (check.Workspace, config.Config, error) {
 	}
 	settings, err := config.Load(workspace.Root)
 	return workspace, settings, err
+}
+
+// paths makes the names of files count from the folder that -C names.
+func (a *app) paths(names []string) (all []string) {
+	for _, name := range names {
+		if !filepath.IsAbs(name) && name != "-" {
+			name = filepath.Join(a.dir, name)
+		}
+		all = append(all, name)
+	}
+	return all
 }
 
 // repo finds the repository, for a command that needs one for the given reason.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/job/gate"
+	"github.com/nofudge/nofudge/internal/job/triage"
 )
 
 type gateFlags struct {
@@ -66,7 +67,8 @@ func (a *app) runGate(cmd *cobra.Command, flags *gateFlags) error {
 	if err != nil {
 		return err
 	}
-	return a.finishJudged(&flags.scope, report.Verdict, report.RailsReport, report, func(p *page) {
+	verdict, document := a.judged(&flags.scope, report.Verdict, report.RailsReport, report)
+	return a.finishForCI(repo.Root, triage.Input{Failures: report.Failures, Findings: report.Findings, Notes: report.Notes}, verdict, document, func(p *page) {
 		p.line("")
 		p.failures(report.Failures)
 		p.judgement(report.Judgement)

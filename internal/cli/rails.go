@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"path/filepath"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -31,21 +30,21 @@ func (a *app) scope(f *scopeFlags) (gate.Scope, error) {
 	if f.sarif && a.json {
 		return f.Scope, errors.New("--sarif and --json both print to standard output; choose one")
 	}
-	if f.Comments != "" && !filepath.IsAbs(f.Comments) {
-		f.Comments = filepath.Join(a.dir, f.Comments)
+	if f.Comments != "" {
+		f.Comments = a.paths([]string{f.Comments})[0]
 	}
 	return f.Scope, nil
 }
 
-// finishJudged is finish for a command that has findings, which may be advisory or printed as SARIF.
-func (a *app) finishJudged(f *scopeFlags, verdict result.Verdict, judged gate.RailsReport, document any, asText func(*page)) error {
+// judged returns the verdict that sets the exit code, and the document, for a command that has findings, which may be advisory or printed as SARIF.
+func (a *app) judged(f *scopeFlags, verdict result.Verdict, judged gate.RailsReport, document any) (result.Verdict, any) {
 	if judged.Advisory {
 		verdict = result.Green
 	}
 	if f.sarif {
 		a.json, document = true, report.SARIF(judged.Findings, judged.Notes)
 	}
-	return a.finish(verdict, document, asText)
+	return verdict, document
 }
 
 func (a *app) railsCommand() *cobra.Command {
@@ -73,7 +72,8 @@ func (a *app) railsCommand() *cobra.Command {
 				return err
 			}
 			verdict := map[bool]result.Verdict{true: result.RailHit, false: result.Green}[len(judged.Findings) > 0]
-			return a.finishJudged(&flags, verdict, judged, judged, func(p *page) {
+			verdict, document := a.judged(&flags, verdict, judged, judged)
+			return a.finish(verdict, document, func(p *page) {
 				p.judgement(judged.Judgement)
 				p.caveats(nil, judged.Caveats)
 				p.line("base: %s", judged.Base)

@@ -59,7 +59,7 @@ func encodeClaude(e Event, r Reply) any {
 }
 
 func launchClaude(job Job) (Launch, error) {
-	l := Launch{Args: strings.Fields("-p --output-format stream-json --verbose --permission-mode acceptEdits --allowedTools Bash")}
+	l := Launch{Args: job.arguments("-p --output-format stream-json --verbose", "--tools Read", "--permission-mode acceptEdits --allowedTools Bash")}
 	l.option("--model", job.Model)
 	l.option("--effort", job.Effort)
 	if job.Cost > 0 {
@@ -89,7 +89,9 @@ func readClaude(s *Stream, event object) {
 			s.counted = id
 			s.spend(claudeTokens(message.inner("usage")))
 		}
-		s.readContent(message)
+		if message.text("model") != "<synthetic>" { // the host's own words about an error
+			s.readContent(message)
+		}
 	case "result":
 		// Its subtype is "success" even after a fault.
 		if s.Done = true; event["is_error"] == true {

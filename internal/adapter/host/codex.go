@@ -1,9 +1,5 @@
 package host
 
-import (
-	"strings"
-)
-
 func codex() Host {
 	return Host{
 		Name: "codex", Title: "Codex", Program: "codex", Signs: []string{".codex"}, BlindToInput: true,
@@ -36,7 +32,7 @@ func decodeCodex(payload []byte, event string) (Event, error) {
 }
 
 func launchCodex(job Job) (Launch, error) {
-	l := Launch{Args: strings.Fields("exec --json -s workspace-write")}
+	l := Launch{Args: job.arguments("exec --json", "-s read-only", "-s workspace-write")}
 	if l.option("-m", job.Model); job.Effort != "" {
 		l.option("-c", "model_reasoning_effort="+jsonText(job.Effort))
 	}

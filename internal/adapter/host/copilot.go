@@ -73,7 +73,8 @@ func encodeCopilot(_ Event, r Reply) any {
 
 func launchCopilot(job Job) (Launch, error) {
 	usage := filepath.Join(job.Scratch, "usage.json")
-	l := Launch{Args: []string{"--output-format", "json", "--allow-tool=write", "--allow-tool=shell", "--no-ask-user", "--trust-folder", "--usage-output-file", usage}}
+	l := Launch{Args: job.arguments("--output-format json --no-ask-user", "--deny-tool=write --deny-tool=shell", "--allow-tool=write --allow-tool=shell --trust-folder")}
+	l.option("--usage-output-file", usage)
 	l.option("--model", job.Model)
 	l.option("--reasoning-effort", job.Effort)
 	l.After = func(s *Stream) {

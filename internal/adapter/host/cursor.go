@@ -55,7 +55,7 @@ func encodeCursor(e Event, r Reply) any {
 }
 
 func launchCursor(job Job) (Launch, error) {
-	l := Launch{Args: strings.Fields("-p --force --trust --output-format stream-json"), PromptInArgs: true}
+	l := Launch{Args: job.arguments("-p --trust --output-format stream-json", "", "--force"), PromptInArgs: true}
 	if l.option("--model", job.Model); job.Effort != "" {
 		l.Caveats = append(l.Caveats, "Cursor has no flag for effort, so that was left out")
 	}

@@ -44,7 +44,7 @@ func encodeGemini(e Event, r Reply) any {
 }
 
 func launchGemini(job Job) (Launch, error) {
-	l := Launch{Args: strings.Fields("-o stream-json --approval-mode auto_edit --allowed-tools run_shell_command"), Env: map[string]string{"GEMINI_CLI_TRUST_WORKSPACE": "true"}}
+	l := Launch{Args: job.arguments("-o stream-json", "--approval-mode default", "--approval-mode auto_edit --allowed-tools run_shell_command"), Env: map[string]string{"GEMINI_CLI_TRUST_WORKSPACE": "true"}}
 	if l.option("-m", job.Model); job.Effort != "" {
 		l.Caveats = append(l.Caveats, "Gemini CLI has no flag for effort, so that was left out")
 	}
@@ -56,6 +56,7 @@ func readGemini(s *Stream, event object) {
 	case "message":
 		if event.text("role") == "assistant" { // it comes in pieces
 			s.Fault, s.Reply, s.Activity = "", s.Reply[max(0, len(s.Reply)-32<<10):]+event.text("content"), event.text("content")
+			s.Answered = true
 		}
 	case "tool_use":
 		s.Reply += "\n"

@@ -56,7 +56,7 @@ func encodeOpencode(_ Event, r Reply) any {
 }
 
 func launchOpencode(job Job) (Launch, error) {
-	l := Launch{Args: strings.Fields("run --format json"), Env: map[string]string{}}
+	l := Launch{Args: job.arguments("run --format json", "--agent plan", ""), Env: map[string]string{}}
 	l.option("-m", job.Model)
 	l.option("--variant", job.Effort)
 	// It adds a $schema to the project's settings, which would pass for the worker's edit.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/base/proc"
+	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
@@ -21,6 +23,8 @@ type Job struct {
 	Guard string
 	// Root is the project, and Scratch an empty folder for the run.
 	Root, Scratch string
+	// ReadOnly is true for a job that needs to change nothing.
+	ReadOnly bool
 	// Cost is what the run may spend, in dollars, or 0.
 	Cost float64
 }
@@ -39,6 +43,21 @@ type Launch struct {
 
 // Launch prepares a job.
 func (h Host) Launch(job Job) (Launch, error) { return h.launch(job) }
+
+// Apply makes a process start the host.
+func (l Launch) Apply(h Host, spec *proc.Spec) {
+	for name, value := range l.Env {
+		spec.Env = proc.Env(spec.Env).With(name, value)
+	}
+	if spec.Command = shell.Join(append([]string{"exec", h.Program}, l.Args...)...); l.PromptInArgs {
+		spec.Stdin = nil
+	}
+}
+
+// arguments starts a command line with some words, and the permissions that the job needs.
+func (j Job) arguments(always, toRead, toWrite string) []string {
+	return strings.Fields(always + " " + map[bool]string{true: toRead, false: toWrite}[j.ReadOnly])
+}
 
 func (l *Launch) option(flag, value string) {
 	if value != "" {
@@ -101,8 +120,8 @@ type Stream struct {
 	// Reply is the agent's words so far, and Activity what it is doing.
 	Reply, Activity string
 	Usage           Usage
-	// Acted is true once it has run a command or edited a file.
-	Acted bool
+	// Answered is true once the model has, and Acted once it has run a command or edited a file.
+	Answered, Acted bool
 	// Done is true once the host has said that it finished.
 	Done bool
 	// Fault stands until the model answers again. Detail is the host's own message.
@@ -148,14 +167,14 @@ func (s *Stream) Complain(text string) {
 
 func (s *Stream) say(words string) {
 	if s.Fault = ""; strings.TrimSpace(words) != "" {
-		s.Reply, s.Activity = s.Reply[max(0, len(s.Reply)-32<<10):]+words+"\n", words
+		s.Reply, s.Activity, s.Answered = s.Reply[max(0, len(s.Reply)-32<<10):]+words+"\n", words, true
 	}
 }
 
 func (s *Stream) use(tool string, args any) {
 	var call Event
 	call.readTool(tool, args)
-	s.Acted = s.Acted || call.Command != "" || len(call.Paths) > 0
+	s.Answered, s.Acted = true, s.Acted || call.Command != "" || len(call.Paths) > 0
 	s.Fault, s.Activity = "", strings.TrimSpace(tool+" "+call.Command+strings.Join(call.Paths, " "))
 }
 
@@ -164,7 +183,7 @@ func (s *Stream) spend(tokens int) { s.Usage = s.Usage.Plus(Usage{Tokens: &token
 // fail notes an error from the model's side, known by its HTTP status or else by its words.
 func (s *Stream) fail(status int, message string) {
 	lower := " " + strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`:,()[]"`+"\n", r) {
+		if strings.ContainsRune(`:,.()[]"`+"\n", r) {
 			return ' '
 		}
 		return r
@@ -174,6 +193,8 @@ func (s *Stream) fail(status int, message string) {
 		s.Fault, s.Detail = Auth, message
 	case status == 429 || status == 529 || status == 0 && containsAny(lower, " 429 ", "rate limit", "rate_limit", "usage limit", "resource_exhausted", "overloaded"):
 		s.Fault, s.Detail = RateLimit, message
+	case s.Fault == "":
+		s.Detail = message
 	}
 }
 

@@ -55,7 +55,7 @@ func Alarming(line string) bool {
 		return strings.Contains(line, "✘") || strings.Contains(line, "✖") || strings.Contains(line, "✗")
 	}
 	start := strings.TrimSpace(line)
-	passing := slices.ContainsFunc([]string{"ok ", "✓", "✔", "PASS", "--- PASS", "=== RUN", "# Subtest"}, func(p string) bool { return strings.HasPrefix(start, p) })
+	passing := slices.ContainsFunc([]string{"ok ", "✓", "✔", "PASS", "--- PASS", "=== RUN", "# Subtest", "[INFO] "}, func(p string) bool { return strings.HasPrefix(start, p) })
 	return !passing && !slices.ContainsFunc([]string{" 0 error", " 0 fail", "no error", "errors: 0", "failures: 0"}, has)
 }
 

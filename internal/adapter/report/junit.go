@@ -55,18 +55,21 @@ type junitIssue struct {
 	Text    string `xml:",chardata"`
 }
 
-func startsJUnit(head []byte) bool {
+func startsJUnit(head []byte) bool { return strings.HasPrefix(rootElement(head), "testsuite") }
+
+// rootElement returns the name of the first element of an XML document, or "".
+func rootElement(head []byte) string {
 	if len(head) == 0 || head[0] != '<' {
-		return false
+		return ""
 	}
 	decoder := newXMLDecoder(bytes.NewReader(head[:min(len(head), 8<<10)]))
 	for {
 		token, err := decoder.RawToken()
 		if err != nil {
-			return bytes.Contains(head[:min(len(head), 200)], []byte("<testsuite"))
+			return map[bool]string{true: "testsuite"}[bytes.Contains(head[:min(len(head), 200)], []byte("<testsuite"))]
 		}
 		if start, ok := token.(xml.StartElement); ok {
-			return strings.HasPrefix(start.Name.Local, "testsuite")
+			return start.Name.Local
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ func ReadOutput(r io.Reader) (Output, error) {
 		found    diagnostics
 		crash    crashes
 		telling  excerpt
-		printers = []textFormat{&goText{}, &pytestText{}, &unittestText{}, &jestText{}, &vitestText{}, &playwrightText{}, &nodeText{}, &cargoText{}, &tapText{}}
+		printers = []textFormat{&goText{}, &pytestText{}, &unittestText{}, &jestText{}, &vitestText{}, &playwrightText{}, &nodeText{}, &cargoText{}, &nextestText{}, &tapText{}}
 	)
 	err := text.EachLine(r, 16<<10, func(raw []byte) {
 		line := text.Clean(string(raw))
@@ -56,6 +57,11 @@ func ReadOutput(r io.Reader) (Output, error) {
 		if report, ok := printer.report(); ok {
 			out.Reports = append(out.Reports, report)
 		}
+	}
+	if slices.ContainsFunc(out.Reports, func(r result.Report) bool { return r.Runner == result.Nextest }) { // it shows what each test's own binary printed
+		out.Reports = slices.DeleteFunc(out.Reports, func(r result.Report) bool {
+			return r.Runner == result.Cargo && len(r.Tests) > 0 && r.Tests[0].Project == ""
+		})
 	}
 	out.Diagnostics, out.Crash, out.Excerpt = found.found(), crash.last(), telling.String()
 	return out, err

@@ -104,6 +104,8 @@ func (s playwrightSuite) appendTests(tests []result.Test, dir, file string, titl
 			}
 			if test.Status = in.status(); test.Status.Red() {
 				test.Problem = in.problem()
+			} else if traced := (result.Problem{}); len(in.Results) > 0 && in.Results[0].attach(&traced) {
+				test.Problem = &result.Problem{Trace: traced.Trace}
 			}
 			tests = append(tests, test)
 		}

@@ -36,6 +36,8 @@ func formats() []format {
 		{"Playwright JSON", startsPlaywright, ReadPlaywright},
 		{"Jest or Vitest JSON", startsJest, ReadJest},
 		{"JUnit XML", startsJUnit, readJUnit},
+		{"TRX", startsTRX, ReadTRX},
+		{"CTRF", startsCTRF, readCTRF},
 		{"TAP", startsTAP, readTAP},
 	}
 }

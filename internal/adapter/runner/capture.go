@@ -16,7 +16,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 )
 
-//go:embed hooks/*js hooks/python/*.py
+//go:embed hooks/*js hooks/python/*.py hooks/ruby/*.rb
 var hooks embed.FS
 
 // capturePrefix starts the name of every capture's folder. Shims and hooks know it by that.
@@ -52,6 +52,12 @@ type Step struct {
 
 // Plan narrows a run. Calls that it does not list run as they are.
 type Plan []Step
+
+// probeFile, when it is there, makes each runner record its call and exit 0.
+const probeFile = "probe"
+
+// Probe makes the run show only how the command starts its runners.
+func (c *Capture) Probe() error { return os.WriteFile(c.dir.path(probeFile), nil, 0o600) }
 
 // Narrow returns the step that limits the suite's call to the picked tests.
 func (s *Suite) Narrow(picked []result.Test) Step {
@@ -129,7 +135,7 @@ func (c *Capture) Env(command, dir string) proc.Env {
 	if bypassesPythonShims(command, filepath.Join(c.root, dir)) {
 		env = c.dir.withPythonHook(env)
 	}
-	return env
+	return c.dir.withRSpecHook(env, command, filepath.Join(c.root, dir))
 }
 
 // Close removes the capture's folder.
@@ -150,12 +156,14 @@ func (c *Capture) Suites(mask *redact.Masker) []*Suite {
 		if !known || r.read == nil {
 			continue
 		}
-		file, err := os.Open(c.dir.path("calls", strings.TrimSuffix(name, ".call")+".results"))
-		if err == nil {
-			suite.Report, err = r.read(file)
-			_ = file.Close()
+		parts, _ := fs.Glob(os.DirFS(c.dir.path("calls")), strings.TrimSuffix(name, ".call")+".results*") // the pattern is valid
+		if len(parts) == 0 && suite.Name() == result.Dotnet && !c.probed() {                              // a project may use a runner that ignores loggers
+			continue
 		}
-		suite.Unfinished = suite.Unfinished || err != nil
+		suite.Unfinished = len(parts) == 0
+		for _, part := range parts {
+			suite.add(r, c.dir.path("calls", part))
+		}
 		mask.LearnEnv(suite.Env)
 		c.localise(&suite.Call)
 		suites = append(suites, suite)
@@ -163,10 +171,26 @@ func (c *Capture) Suites(mask *redact.Masker) []*Suite {
 	return suites
 }
 
+func (c *Capture) probed() bool {
+	_, err := os.Stat(c.dir.path(probeFile))
+	return err == nil
+}
+
+// add reads one file of a call's results.
+func (s *Suite) add(r runner, name string) {
+	earlier := s.Report
+	file, err := os.Open(name)
+	if err == nil {
+		s.Report, err = r.read(file)
+		_ = file.Close()
+	}
+	s.Tests, s.Unfinished = append(earlier.Tests, s.Tests...), earlier.Unfinished || s.Unfinished || err != nil
+}
+
 // incidental lists variables that shells, package managers and version managers set on the way.
 const incidental = "_ __* PATH PWD OLDPWD SHLVL LC_CTYPE COLOR EDITOR MAKE* MFLAGS GNUMAKEFLAGS INIT_CWD NODE NODE_PATH NODE_V8_COVERAGE NYC_* " +
 	"npm_* pnpm_* PNPM_* YARN_* BERRY_* COREPACK_* PROJECT_CWD TURBO_* NX_* PYENV_* ASDF_* MISE_* NODENV_* GOENV_* _VOLTA* " +
-	"VIRTUAL_ENV* UV UV_* POETRY_* TOX_* PIP_* PYTEST_VERSION COVERAGE_* NOFUDGE_*"
+	"VIRTUAL_ENV* UV UV_* POETRY_* TOX_* PIP_* PYTEST_VERSION COVERAGE_* SPEC_OPTS NOFUDGE_*"
 
 // localise makes a recorded call fit to print: relative paths, and only the variables it needs.
 func (c *Capture) localise(call *Call) {

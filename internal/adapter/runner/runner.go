@@ -60,9 +60,13 @@ func lookup(name string) (runner, bool) {
 		result.Playwright: {report.ReadPlaywright, []string{"exec", "playwright"}, pickPlaywright, labelPlaywright},
 		result.Pytest:     {events, []string{"python3", "-m", "pytest"}, pickPytest, nil},
 		result.Unittest:   {events, []string{"python3", "-m", "unittest"}, pickUnittest, nil},
-		result.Cargo:      {nil, []string{"cargo", "test"}, pickCargo, nil},
-		Maven:             {nil, []string{"mvn"}, pickMaven, nil},
-		Gradle:            {nil, []string{"gradle"}, pickGradle, nil},
+		result.Mocha:      {events, []string{"exec", "mocha"}, pickMocha, labelMocha},
+		result.RSpec:      {events, []string{"rspec"}, pickRSpec, nil},
+		result.Cargo:      {fromOutput, []string{"cargo", "test"}, pickCargo, nil},
+		result.Nextest:    {fromOutput, []string{"cargo", "nextest", "run"}, pickNextest, nil},
+		result.Dotnet:     {report.ReadTRX, []string{"dotnet", "test"}, pickDotnet, labelDotnet},
+		Maven:             {nil, []string{"mvn"}, pickMaven, labelJVM},
+		Gradle:            {nil, []string{"gradle"}, pickGradle, labelJVM},
 	}[name]
 	return r, ok
 }
@@ -88,9 +92,20 @@ func (s *Suite) Name() string { return s.Call.Runner }
 // not known. The note says so when the runner cannot select t without others.
 func (s *Suite) Reproduce(t result.Test) (command, note string) {
 	r, ok := lookup(s.Name())
-	if !ok {
+	if !ok || t.Fault && s.Name() == result.Dotnet {
 		return "", ""
 	}
+	if r.label != nil && !t.Fault {
+		if others := len(s.twins(t, r.label)); others > 0 && !s.separates(t, r.label) {
+			note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.", text.Plural(others, "other test"), s.Name())
+		}
+	}
+	return s.Command(t, r.pick(s, []result.Test{t})), note
+}
+
+// Command returns the command that starts the runner with some arguments, from the repository root. t is among its tests.
+func (s *Suite) Command(t result.Test, args []string) string {
+	r, _ := lookup(s.Name()) // the caller has its arguments from there
 	program := s.Program
 	if len(program) == 0 {
 		program = r.program
@@ -107,19 +122,13 @@ func (s *Suite) Reproduce(t result.Test) (command, note string) {
 		name, value, _ := strings.Cut(entry, "=")
 		words = append(words, name+"="+shell.Quote(value))
 	}
-	args := r.pick(s, []result.Test{t})
-	if s.Name() == result.NodeTest && t.File != "" {
+	if s.Name() == result.NodeTest && t.File != "" && strings.HasSuffix(args[len(args)-1], path.Ext(t.File)) {
 		// Node takes flags only before the file, so a shell moves those at the end into place.
 		last := len(args) - 1
 		program, args = []string{"sh", "-c", shell.Join(program...) + ` "$@" ` + shell.Quote(args[last]), "sh"}, args[:last]
 	}
 	words = append(words, shell.Join(slices.Concat(program, args)...))
-	if r.label != nil && !t.Fault {
-		if others := len(s.twins(t, r.label)); others > 0 && !s.separates(t, r.label) {
-			note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.", text.Plural(others, "other test"), s.Name())
-		}
-	}
-	return shell.In(s.Dir, strings.Join(words, " ")), note
+	return shell.In(s.Dir, strings.Join(words, " "))
 }
 
 // twins returns the other tests that t's label selects too. Repeats of t are not others.

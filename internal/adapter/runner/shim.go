@@ -25,7 +25,7 @@ const (
 	toolVariable = "NOFUDGE_SHIM_TOOL"
 )
 
-func shimNames() []string { return append([]string{"go", "node"}, pythonShims()...) }
+func shimNames() []string { return append([]string{"go", "node", "cargo", "dotnet"}, pythonShims()...) }
 
 func exeSuffix() string {
 	if runtime.GOOS == "windows" {
@@ -67,6 +67,10 @@ func Shim(args []string, stdout, stderr io.Writer) (code int, isShim bool) {
 		code, err = s.replace()
 	case name == "go":
 		code, err = s.runGo()
+	case name == "cargo":
+		code, err = s.runCargo()
+	case name == "dotnet":
+		code, err = s.runDotnet()
 	case name == "node":
 		code, err = s.runNode()
 	default:
@@ -150,7 +154,11 @@ func (s *shim) begin(call Call) (args []string, results string, err error) {
 		return nil, "", err
 	}
 	name := s.path("calls", fmt.Sprintf("%d-%d", time.Now().UnixMilli(), os.Getpid()))
-	return args, name + ".results", os.WriteFile(name+".call", data, 0o600)
+	err = os.WriteFile(name+".call", data, 0o600)
+	if _, absent := os.Stat(s.path(probeFile)); absent == nil {
+		err = errSkipped
+	}
+	return args, name + ".results", err
 }
 
 var errSkipped = errors.New("the plan leaves this call out")

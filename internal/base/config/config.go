@@ -49,9 +49,10 @@ type Config struct {
 	MaxTime   Duration `toml:"maxTime"`
 	Guard     Guard    `toml:"guard"`
 	Hooks     Hooks    `toml:"hooks"`
-	// Rails and Waivers count only as the base has them, so that a change cannot excuse itself.
-	Rails   Rails    `toml:"rails"`
-	Waivers []Waiver `toml:"waiver"`
+	// To the gate, Rails, Waivers and Quarantines count only as the base has them, so that a change cannot excuse itself.
+	Rails       Rails        `toml:"rails"`
+	Waivers     []Waiver     `toml:"waiver"`
+	Quarantines []Quarantine `toml:"quarantine"`
 }
 
 // Rails configures how changes are judged.
@@ -240,7 +241,7 @@ func (c *Config) complete() error {
 	if err := shell.Check(c.Verify); err != nil {
 		return fmt.Errorf("verify is not a valid shell command: %w", err)
 	}
-	if err := errors.Join(c.Guard.validate(), c.Hooks.validate()); err != nil {
+	if err := errors.Join(c.Guard.validate(), c.Hooks.validate(), validateQuarantines(c.Quarantines)); err != nil {
 		return err
 	}
 	for i, waiver := range c.Waivers {

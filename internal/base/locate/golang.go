@@ -36,6 +36,18 @@ func (p *Project) GoPackage(importPath string) (string, bool) {
 	return "", false
 }
 
+// GoImportPath returns the import path of the package in a folder, or "".
+func (p *Project) GoImportPath(dir string) string {
+	p.GoPackage("") // it reads the modules
+	root, _ := p.Nearest(path.Join(dir, "x"), "go.mod")
+	for module, at := range p.modules {
+		if at == root {
+			return path.Join(module, strings.TrimPrefix("/"+dir+"/", "/"+root+"/"))
+		}
+	}
+	return ""
+}
+
 // GoTest returns where the package in dir declares a test function.
 func (p *Project) GoTest(dir, name string) (file string, line int) {
 	if p.declared[dir] == nil {

@@ -21,6 +21,7 @@ type Project struct {
 	Root string
 
 	byName   map[string][]string
+	rust     []crate
 	isFile   map[string]bool
 	lines    map[string][]string
 	modules  map[string]string
@@ -67,14 +68,15 @@ func (p *Project) Read(file string) []byte {
 func (p *Project) Named(name string) []string {
 	if p.byName == nil {
 		p.byName = map[string][]string{}
-		for _, file := range p.list() {
+		for _, file := range p.List() {
 			p.byName[path.Base(file)] = append(p.byName[path.Base(file)], file)
 		}
 	}
 	return p.byName[name]
 }
 
-func (p *Project) list() []string {
+// List returns the files of the project.
+func (p *Project) List() []string {
 	files, err := git.Repo{Root: p.Root}.Files()
 	if err == nil && len(files) > 0 {
 		return files

@@ -22,6 +22,17 @@ type Scope string
 // Environment is the scope of a failure that no change to the code can fix.
 const Environment Scope = "environment"
 
+// Cause is why a test is flaky.
+type Cause string
+
+// The causes.
+const (
+	TimingRace       Cause = "timing-race"
+	LeakedState      Cause = "leaked-state"
+	AmbiguousLocator Cause = "ambiguous-locator"
+	ConfigAuth       Cause = "config-auth-mismatch"
+)
+
 // Origin is "new" or "inherited".
 type Origin string
 
@@ -48,6 +59,11 @@ type Failure struct {
 	Trace      string `json:"trace,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
 	Scope      Scope  `json:"scope,omitempty"`
+	// Cause is given only with Evidence for it.
+	Cause    Cause  `json:"cause,omitempty"`
+	Evidence string `json:"evidence,omitempty"`
+	// Quarantine is the issue under which the settings list the test.
+	Quarantine string `json:"quarantine,omitempty"`
 	// Origin says whether the base had this failure too, where that was looked into.
 	Origin Origin `json:"origin,omitempty"`
 	// Check names the check that failed, in a project that names its checks.

@@ -33,12 +33,16 @@ const (
 	Pytest     = "pytest"
 	Unittest   = "unittest"
 	Cargo      = "cargo test"
+	Nextest    = "cargo nextest"
+	Mocha      = "mocha"
+	RSpec      = "rspec"
+	Dotnet     = "dotnet test"
 )
 
 // Test is one result from a runner, or a fault that stands in for the tests it kept from running.
 type Test struct {
 	Runner string `json:"runner,omitempty"`
-	// Project is a Playwright or Vitest project, or a Go package.
+	// Project is a Playwright or Vitest project, a Go package, a Cargo target or a Gradle module.
 	Project string `json:"project,omitempty"`
 	// File and Line say where the test is declared, when that is known.
 	File string `json:"file,omitempty"`
@@ -64,7 +68,7 @@ type Test struct {
 	Problem *Problem `json:"problem,omitempty"`
 }
 
-// Problem is what a runner said about a red test.
+// Problem is what a runner said about a red test. One that passed has at most a Trace.
 type Problem struct {
 	// Kind may be empty, and is then read from the message.
 	Kind    Kind   `json:"kind,omitempty"`

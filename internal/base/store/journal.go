@@ -126,3 +126,18 @@ func WriteAtomic(path string, data []byte) error {
 	}
 	return err
 }
+
+// Replace is WriteAtomic for a file of the user's, which keeps its mode.
+func Replace(path string, data []byte) error {
+	mode := os.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := WriteAtomic(path, data); err != nil {
+		return err
+	}
+	return os.Chmod(path, mode)
+}

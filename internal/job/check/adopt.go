@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +15,9 @@ import (
 // adopt places the tests of a report that no shim saw, and works out the calls that would run them.
 func adopt(r result.Report, view locate.View) []suite {
 	for i := range r.Tests {
-		if t := &r.Tests[i]; t.Status.Red() && (t.Runner == "" || t.Runner == result.Pytest) {
+		if t := &r.Tests[i]; t.Runner == "" && recogniseJVM(t, view) {
+			continue
+		} else if t.Status.Red() && (t.Runner == "" || t.Runner == result.Pytest) {
 			recognise(t, view)
 		}
 	}
@@ -25,10 +28,7 @@ func adopt(r result.Report, view locate.View) []suite {
 	}
 	var suites []suite
 	for _, t := range r.Tests {
-		call := runner.Call{Runner: t.Runner, Dir: dirOf(t, view)}
-		if wrapper := map[string]string{runner.Maven: "mvnw", runner.Gradle: "gradlew"}[t.Runner]; wrapper != "" && view.Has(path.Join(call.Dir, wrapper)) {
-			call.Program = []string{"./" + wrapper}
-		}
+		call := usualCall(t, view)
 		i := slices.IndexFunc(suites, func(s suite) bool { return s.Name() == call.Runner && s.Dir == call.Dir })
 		if i < 0 {
 			i, suites = len(suites), append(suites, suite{Suite: &runner.Suite{Call: call}, view: view})
@@ -36,6 +36,15 @@ func adopt(r result.Report, view locate.View) []suite {
 		suites[i].Tests = append(suites[i].Tests, t)
 	}
 	return suites
+}
+
+// usualCall is how a test's runner is started, where no shim has seen that.
+func usualCall(t result.Test, view locate.View) runner.Call {
+	call := runner.Call{Runner: t.Runner, Dir: dirOf(t, view)}
+	if wrapper := map[string]string{runner.Maven: "mvnw", runner.Gradle: "gradlew"}[t.Runner]; wrapper != "" && view.Has(path.Join(call.Dir, wrapper)) {
+		call.Program = []string{"./" + wrapper}
+	}
+	return call
 }
 
 func playwrightCall(r result.Report, view locate.View) runner.Call {
@@ -64,7 +73,12 @@ func dirOf(t result.Test, view locate.View) string {
 		}
 		dir, _ := view.Nearest(file, "go.mod")
 		return dir
-	case result.Jest, result.Vitest:
+	case runner.Maven, runner.Gradle:
+		return jvmRoot(view, t.File)
+	case result.Cargo, result.Nextest:
+		dir, _ := view.Nearest(t.File, "Cargo.toml")
+		return dir
+	case result.Jest, result.Vitest, result.Mocha, result.Playwright:
 		dir, _ := view.Nearest(t.File, "package.json")
 		return dir
 	}
@@ -75,22 +89,58 @@ func dirOf(t result.Test, view locate.View) string {
 // that runner would. JUnit's class name is in the test's selector.
 func recognise(t *result.Test, view locate.View) {
 	class, name := t.Selector, t.Title[len(t.Title)-1]
-	asPath := strings.ReplaceAll(strings.SplitN(class, "$", 2)[0], ".", "/")
 	if file, classes := pythonModule(t, view); file != "" {
 		t.Runner, t.File, t.Title = result.Pytest, file, slices.Concat(classes, []string{name})
 	} else if t.Runner == result.Pytest {
 		t.Runner = ""
 	} else if _, ok := view.GoPackage(class); ok && class != "" {
 		t.Runner, t.Project, t.Title = result.GoTest, class, strings.Split(name, "/")
-	} else if file := firstSource(view, asPath+".java", asPath+".kt"); file != "" {
-		if t.Runner, t.File = runner.Maven, file; isGradle(view, path.Dir(file)) {
-			t.Runner = runner.Gradle
-		}
 	} else if dir := path.Dir(view.Path(t.File)); t.File != "" && project.DependsOn(view.Root, dir, "vitest") && t.File == class {
 		t.Runner, t.Title = result.Vitest, strings.Split(name, " > ")
 	} else if strings.HasSuffix(name, class) && project.DependsOn(view.Root, dir, "jest") {
 		t.Runner = result.Jest
 	}
+}
+
+// recogniseJVM places a test whose class is a Java or Kotlin file of the project. The census needs
+// that for every test, and not only those that failed.
+func recogniseJVM(t *result.Test, view locate.View) bool {
+	class, _, _ := strings.Cut(t.Selector, "$")
+	name := class[strings.LastIndexByte(class, '.')+1:]
+	if name == "" || len(view.Named(name+".java"))+len(view.Named(name+".kt")) == 0 {
+		return false
+	}
+	asPath := strings.ReplaceAll(class, ".", "/")
+	file := firstSource(view, asPath+".java", asPath+".kt", name+".kt")
+	if file == "" {
+		return false
+	}
+	t.File = file
+	t.Runner, t.Project = jvmRunner(view, file)
+	return true
+}
+
+// jvmRunner says which tool runs a file, and for Gradle in which module.
+func jvmRunner(view locate.View, file string) (name, module string) {
+	if !isGradle(view, path.Dir(file)) {
+		return runner.Maven, ""
+	}
+	module, _, _ = strings.Cut("/"+file, "/src/")
+	return runner.Gradle, strings.Trim(strings.TrimPrefix(module, "/"+jvmRoot(view, file)), "/")
+}
+
+// jvmRoot is the folder of the whole build that a file belongs to.
+func jvmRoot(view locate.View, file string) (root string) {
+	root = "."
+	for dir := path.Dir(file); filepath.IsLocal(dir); dir = path.Dir(dir) {
+		if slices.ContainsFunc([]string{"pom.xml", "settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"}, func(name string) bool { return view.Has(path.Join(dir, name)) }) {
+			root = dir
+		}
+		if dir == "." {
+			break
+		}
+	}
+	return root
 }
 
 // pythonModule splits a dotted class name into a file and the classes inside it.

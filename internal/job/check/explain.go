@@ -13,6 +13,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/judge/cause"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 )
 
@@ -54,8 +55,8 @@ func (l *lead) note(note string) {
 	}
 }
 
-// explain writes the dossiers of a run.
-func (s *Session) explain(run *Run, suspect bool) error {
+// leadsOf lists the failures of a run.
+func (s *Session) leadsOf(run *Run, suspect bool) []*lead {
 	whole := s.Mask.Command(shell.In(run.Dir, run.check.Command))
 	if run.Dir != "." && strings.ContainsAny(run.check.Command, ";|\n") {
 		whole = s.Mask.Command(shell.In(run.Dir, shell.Join("sh", "-c", run.check.Command)))
@@ -89,7 +90,12 @@ func (s *Session) explain(run *Run, suspect bool) error {
 			l.note("The same files passed a moment ago.")
 		}
 	}
-	var err error
+	return leads
+}
+
+// explain writes the dossiers of a run.
+func (s *Session) explain(run *Run, suspect bool) (err error) {
+	leads := s.leadsOf(run, suspect)
 	run.failures, err = s.publish(folderOf(run.Name), leads)
 	for _, l := range leads {
 		if !l.test.Fault && l.test.Selector != report.WholeFile {
@@ -130,7 +136,10 @@ func (s *Session) publish(folder string, leads []*lead) ([]result.Failure, error
 		}
 		failures = append(failures, l.Failure)
 	}
-	return failures, nil
+	if len(leads) == 0 {
+		return failures, nil
+	}
+	return failures, s.store(folder, leads)
 }
 
 func (s *Session) keep(original, stem string) (string, error) {
@@ -180,6 +189,8 @@ func (s *Session) describe(l *lead) {
 	if l.Evidence != nil {
 		maskTrace(l.Evidence, clean)
 	}
+	found := cause.Of(l.Failure, l.Output, l.Evidence)
+	l.Cause, l.Failure.Evidence = found.Cause, found.Evidence
 }
 
 // excerptAt returns the lines that lead up to a place, and the one after it.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,10 @@ func (s *Session) Explain(o Observed) (Reading, error) {
 	}
 	printed := o.Output
 	for _, name := range append(freshFiles(run.view, o.Began, "{,test-results/,playwright-report/,reports/}*.{json,xml}"), o.Files...) {
-		file := filepath.Join(s.Root, name)
+		file := name
+		if !filepath.IsAbs(name) {
+			file = filepath.Join(s.Root, name)
+		}
 		if info, err := os.Lstat(file); err != nil || !isFresh(info, o.Began) || info.Size() > 64<<20 {
 			continue
 		}
@@ -64,7 +68,7 @@ func (s *Session) Explain(o Observed) (Reading, error) {
 	} else {
 		run.tally()
 	}
-	if o.ExitCode != 0 || run.Counts.Failed > 0 || run.Counts.Ran() == 0 && (len(run.output.Diagnostics) > 0 || run.output.Crash != nil) {
+	if o.ExitCode != 0 || run.Counts.Failed > 0 || regexp.MustCompile(`(?m)^# fail [1-9]`).MatchString(printed) || run.Counts.Ran() == 0 && (len(run.output.Diagnostics) > 0 || run.output.Crash != nil) {
 		run.why = verdict.ExitedNonZero
 	} else if !slices.ContainsFunc(run.suites, func(s suite) bool { return len(s.leads("")) > 0 }) {
 		return Reading{}, nil

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -20,7 +21,10 @@ func (s suite) place() {
 	files := map[string]string{}
 	for i := range s.Tests {
 		t := &s.Tests[i]
-		if t.Problem != nil {
+		if t.File == "" {
+			placeByName(t, s.view)
+		}
+		if t.Problem != nil && t.Status.Red() {
 			placeProblem(t, s.view)
 			continue
 		}
@@ -28,6 +32,30 @@ func (s suite) place() {
 			files[t.File] = s.view.Path(t.File)
 		}
 		t.File = files[t.File]
+	}
+}
+
+// placeByName finds the file of a test whose runner names only its modules or its class.
+func placeByName(t *result.Test, view locate.View) {
+	file := ""
+	switch t.Runner {
+	case result.Cargo, result.Nextest:
+		file, t.Project = view.RustTest(t.Project, t.Title)
+		if item, line, isDoc := strings.Cut(t.Selector, " (line "); isDoc { // an edit above it must not make it another test
+			t.Title = []string{item}
+			t.Line, _ = strconv.Atoi(strings.TrimSuffix(line, ")"))
+		}
+	case result.Dotnet:
+		class := strings.FieldsFunc("."+t.Title[0], func(r rune) bool { return r == '.' })
+		if len(class) > 0 {
+			outer, _, _ := strings.Cut(class[len(class)-1], "+")
+			if files := slices.Concat(view.Named(outer+".cs"), view.Named(outer+".fs")); len(files) == 1 {
+				file = files[0]
+			}
+		}
+	}
+	if view.Has(file) {
+		t.File = file
 	}
 }
 
@@ -61,7 +89,7 @@ func placeProblem(t *result.Test, view locate.View) {
 		t.File = frames[len(frames)-1].File
 	}
 	if t.Line == 0 && !t.Fault {
-		t.Line = declaredAt(view.Lines(t.File), t.Title[len(t.Title)-1])
+		t.Line = declaredAt(view.Lines(t.File), strings.TrimSuffix(t.Title[len(t.Title)-1], "()"))
 	}
 }
 

@@ -107,19 +107,24 @@ func viewOf(r result.Report, files *locate.Project, artifacts string) locate.Vie
 }
 
 // freshReports reads the JUnit reports that a command has just written where its tool always does.
-func freshReports(view locate.View, since time.Time) []suite {
-	const usual = "{,*/,*/*/}{target/surefire-reports/TEST-*.xml,build/test-results/*/TEST-*.xml}"
+// Beside other results only those of Maven and Gradle count, since the rest would repeat them.
+func freshReports(view locate.View, since time.Time, hasOthers bool) []suite {
+	const usual = "{,*/,*/*/,*/*/*/}{target/{surefire,failsafe}-reports/TEST-*.xml,build/test-results/*/TEST-*.xml}"
 	patterns := []string{"{junit,report,test-results}.xml", "{reports,test-results}/junit*.xml"}
-	if _, jvm := view.Nearest(path.Join(view.Dir, "x"), "pom.xml"); jvm || isGradle(view, view.Dir) {
+	if hasOthers {
+		patterns = nil
+	}
+	below := freshFiles(view, time.Time{}, "*/{pom.xml,build.gradle,build.gradle.kts}")
+	if _, jvm := view.Nearest(path.Join(view.Dir, "x"), "pom.xml"); jvm || isGradle(view, view.Dir) || len(below) > 0 {
 		patterns = append(patterns, usual)
 	}
-	var suites []suite
+	var all result.Report
 	for _, pattern := range patterns {
 		for _, name := range freshFiles(view, since, pattern) {
 			if read, err := readReport(filepath.Join(view.Root, name)); err == nil {
-				suites = append(suites, adopt(read, view)...)
+				all.Tests = append(all.Tests, read.Tests...)
 			}
 		}
 	}
-	return suites
+	return adopt(all, view)
 }

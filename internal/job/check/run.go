@@ -71,7 +71,8 @@ func (r *Run) line() string {
 }
 
 // run executes a check and judges it.
-func (s *Session) run(ctx context.Context, c config.Check, only *Picks, live io.Writer) (*Run, error) {
+func (s *Session) run(ctx context.Context, c config.Check, options Options, live io.Writer) (*Run, error) {
+	only := options.Only
 	dir := filepath.Join(s.Root, c.Dir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("check %q runs in %s, which is not a folder; correct its dir in %s", c.Name, c.Dir, config.File)
@@ -82,6 +83,11 @@ func (s *Session) run(ctx context.Context, c config.Check, only *Picks, live io.
 		return nil, err
 	}
 	defer capture.Close()
+	if options.probe {
+		if err := capture.Probe(); err != nil {
+			return nil, err
+		}
+	}
 	log, logName, err := s.Runs.NewLog(folderOf(c.Name))
 	if err != nil {
 		return nil, err
@@ -135,9 +141,7 @@ func (r *Run) gather(recorded []*runner.Suite, began time.Time) {
 		s.place()
 		result.Number(s.Tests)
 	}
-	if len(r.suites) == 0 {
-		r.suites = freshReports(r.view, began)
-	}
+	r.suites = append(r.suites, freshReports(r.view, began, len(r.suites) > 0)...)
 	r.tally()
 }
 
@@ -155,7 +159,13 @@ func (r *Run) addPrinted(printed result.Report, anyRecorded bool) {
 	})
 	switch {
 	case len(same) == 1 && same[0].Unfinished && len(same[0].Tests) == 0 && same[0].Name() == printed.Runner:
-		same[0].Report, same[0].Printed = printed, true
+		if same[0].Report, same[0].Printed = printed, !isWhole(printed); isWhole(printed) {
+			return
+		}
+	case len(same) > 1 && len(same[0].Tests) == 0 && isWhole(printed): // what several calls printed cannot be told apart
+		r.suites = slices.DeleteFunc(r.suites, func(s suite) bool { return s.Name() == printed.Runner })
+		r.suites = append(r.suites, suite{&runner.Suite{Call: same[0].Call, Report: printed}, same[0].view, false})
+		return
 	case len(same) > 0 || anyRecorded && printed.Runner == "": // it is the same run, as the runner printed it
 		return
 	default:
@@ -167,6 +177,11 @@ func (r *Run) addPrinted(printed result.Report, anyRecorded bool) {
 		name = "a TAP runner"
 	}
 	r.notes = append(r.notes, "the results of "+name+" were read from what it printed, and may be incomplete")
+}
+
+// isWhole reports whether printed results name every test that ran.
+func isWhole(printed result.Report) bool {
+	return printed.Totals == nil && (printed.Runner == result.Cargo || printed.Runner == result.Nextest)
 }
 
 func (r *Run) judge(exit proc.Exit) {

@@ -34,6 +34,8 @@ type Session struct {
 	Env  proc.Env
 	Runs *store.Runs
 	Mask *redact.Masker
+	// Quarantines list the tests whose failures are excused.
+	Quarantines []config.Quarantine
 	// Started, if set, is told of each child process.
 	Started func(proc.Child)
 }
@@ -81,6 +83,9 @@ type Outcome struct {
 	// Notes name evidence that could not be had.
 	Notes []string `json:"notes"`
 
+	// Quarantined is true when a test ran that the settings list.
+	Quarantined bool `json:"-"`
+
 	// tests holds the ids of the failures that are tests.
 	tests map[string]bool
 }
@@ -111,6 +116,8 @@ type Options struct {
 	Only *Picks
 	// Suspect says that this very tree has passed, so that whatever fails now is a flake suspect.
 	Suspect bool
+	// probe makes each runner exit as soon as its call is recorded.
+	probe bool
 }
 
 // Check runs the selected checks, one after another, and writes a dossier for each failure.
@@ -142,6 +149,7 @@ func (s *Session) Check(ctx context.Context, selection Selection, options Option
 			outcome.tests[id] = true
 		}
 	}
+	outcome.excuse(s.Quarantines)
 	return outcome, nil
 }
 
@@ -152,7 +160,7 @@ func (s *Session) runAndExplain(ctx context.Context, c config.Check, options Opt
 	} else if c.Dir != "." {
 		label += " (in " + c.Dir + ")"
 	}
-	run, err := s.run(ctx, c, options.Only, progress.Begin(options.Label+label))
+	run, err := s.run(ctx, c, options, progress.Begin(options.Label+label))
 	if err == nil {
 		err = s.explain(run, options.Suspect)
 	}

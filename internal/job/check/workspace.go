@@ -139,6 +139,9 @@ func (w Workspace) Select(settings config.Config, request Request) (Selection, e
 	return selection, nil
 }
 
+// ErrNoCommand means that a project shows no sign of how it is checked.
+var ErrNoCommand = errors.New("found no test command")
+
 func (w Workspace) find(settings config.Config, request Request) (Selection, error) {
 	one := func(command, dir, source string) (Selection, error) {
 		return Selection{Checks: []config.Check{{Command: command, Dir: dir}}, Source: source}, nil
@@ -161,13 +164,13 @@ func (w Workspace) find(settings config.Config, request Request) (Selection, err
 	if ok {
 		return one(found.Command, found.Dir, found.Source)
 	}
-	ask := "found no test command in " + filepath.Join(w.Root, w.Dir) + "; which command checks this project?\n" +
+	ask := " in " + filepath.Join(w.Root, w.Dir) + "; which command checks this project?\n" +
 		"name it once: nofudge check -- COMMAND, or nofudge fix --verify COMMAND\n" +
 		"or keep it in " + config.File + ": verify = \"COMMAND\""
 	if below := project.Below(w.Root, w.Dir); len(below) > 0 {
 		ask += "\nthese folders have a command of their own, for -C or a [[check]]: " + strings.Join(below, ", ")
 	}
-	return Selection{}, errors.New(ask)
+	return Selection{}, fmt.Errorf("%w%s", ErrNoCommand, ask)
 }
 
 func checkNames(names []string, checks []config.Check) error {

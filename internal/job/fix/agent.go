@@ -15,7 +15,6 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/proc"
-	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/hook"
 )
@@ -96,11 +95,14 @@ func (d *driver) runAgent(ctx context.Context, a *attempt, spec proc.Spec, promp
 		if a.Fault = ""; exit.Code != 0 || stream.Reply == "" {
 			a.Fault = stream.Fault
 		}
-		a.Idle = exit.Code != 0 && !exit.TimedOut && stream.Activity == "" && a.Spent == ""
+		a.Idle = exit.Code != 0 && !exit.TimedOut && !stream.Answered && a.Spent == ""
+		if a.Fault == host.RateLimit && d.overBudget(host.Usage{}) != "" {
+			a.Fault, a.Idle, a.Spent = "", false, d.overBudget(host.Usage{})
+		}
 		wait := cmp.Or(stream.RetryAfter, pause)
 		if waited += wait; a.Fault != host.RateLimit || waited > maxWait || d.Settings.MaxTime.Duration > 0 && time.Since(d.began)+wait > d.Settings.MaxTime.Duration {
 			d.unmetered = a.Fault == "" && (d.Settings.MaxTokens > 0 && stream.Usage.Tokens == nil || d.Settings.MaxCost > 0 && stream.Usage.Cost == nil)
-			return ended{exit, stream.Reply, map[bool]string{true: stream.Detail}[a.Fault != ""]}, nil
+			return ended{exit, stream.Reply, map[bool]string{true: stream.Detail}[a.Fault != "" || a.Idle]}, nil
 		}
 		d.Progress.End("")
 		d.Progress.Begin(label + "waiting " + text.Duration(wait) + " for a rate limit to lift")
@@ -135,12 +137,8 @@ func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt 
 		return nil, proc.Exit{}, err
 	}
 	began := time.Now().Add(-time.Second)
-	for name, value := range l.Env {
-		spec.Env = proc.Env(spec.Env).With(name, value)
-	}
-	if spec.Command, spec.Timeout = shell.Join(append([]string{"exec", d.Agent.Program}, l.Args...)...), d.timeLeft(); !l.PromptInArgs {
-		spec.Stdin = strings.NewReader(prompt)
-	}
+	spec.Stdin, spec.Timeout = strings.NewReader(prompt), d.timeLeft()
+	l.Apply(d.Agent.Host, &spec)
 	running, end := context.WithCancel(ctx)
 	defer end()
 	w := &watcher{driver: d, stream: d.Agent.NewStream(), end: end, lingering: time.AfterFunc(spec.Timeout+linger, end)}
@@ -153,7 +151,7 @@ func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt 
 			exit.Code = 0
 		}
 	}
-	if exit.Code != 0 && (!exit.TimedOut || w.stream.Activity == "") && a.Spent == "" {
+	if exit.Code != 0 && (!exit.TimedOut || !w.stream.Answered) && a.Spent == "" {
 		w.stream.Complain(complaints.String())
 	}
 	if l.After != nil {

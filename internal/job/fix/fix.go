@@ -156,7 +156,7 @@ func Run(ctx context.Context, options Options) (Report, error) {
 		Options: options, session: session, journal: journal, state: loop.Start(limits), dir: path.Join(runsDir, saved),
 		verifier: verifier, repo: repo, policy: policy, start: checkpoint{verifier.Base, position}, began: time.Now(),
 	}
-	session.Started = d.noteChild
+	session.Started, session.Quarantines = d.noteChild, options.Settings.Quarantines
 	err = d.record(entry{Start: &started{
 		Command: session.Mask.Text(options.Selection.Command()), Worker: session.Mask.Text(cmp.Or(options.Settings.Worker, options.Agent.name())),
 		Limits: limits, Snapshot: saved, Head: position.Commit,
@@ -280,6 +280,9 @@ func (d *driver) finish() (Report, error) {
 		report.Changed = append(report.Changed, Change{change, reasons[change.Path].Why, reasons[change.Path].Outside})
 	}
 	switch {
+	case report.Verdict == result.Green && d.verifier.Full.Excused() == result.NoWorse:
+		report.Verdict, report.Failures = result.NoWorse, d.verifier.Last.Failures
+		report.Reason += ", apart from the tests in quarantine"
 	case report.Verdict == result.Green && len(d.verifier.Last.Failures) > 0:
 		report.Verdict, report.Failures = result.NoWorse, d.verifier.Last.Failures
 		report.Reason += ", apart from " + text.Plural(len(report.Failures), "failure") + " that it was not to work on"

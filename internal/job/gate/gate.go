@@ -91,6 +91,7 @@ func (g *gate) judge(ctx context.Context, repo git.Repo) (state loop.State, edit
 	if v.Base, err = g.baseOf(v.Files, start); err != nil {
 		return state, false, err
 	}
+	v.Session.Quarantines = g.policy.Quarantines
 	g.report, g.unproven = Report{RailsReport: g.diff.report}, nil
 	state = loop.Start(loop.Limits{Passes: g.policy.RequiredPasses})
 	for inspected := false; state.Action != loop.Stop; {
@@ -158,7 +159,7 @@ func (g *gate) conclude(state loop.State, edited bool) {
 	v, r := g.verifier, &g.report
 	evidence := verdict.GateEvidence{
 		Check: v.Last.Verdict, Findings: len(r.Findings), Unproven: len(g.unproven) > 0,
-		Passes: state.Passes, Needed: state.Required(), Tolerated: len(v.Full.Failures) > len(v.Open()),
+		Passes: state.Passes, Needed: state.Required(), Tolerated: len(v.Full.Failures) > len(v.Open()) || v.Full.Quarantined,
 		Wavered: edited || state.Suspect && (g.passedOnce || !slices.ContainsFunc(v.Open(), func(f result.Failure) bool { return f.Kind != result.FlakeSuspect })),
 	}
 	if evidence.Check == result.Red && len(v.Open()) == 0 {
@@ -182,6 +183,9 @@ func (g *gate) conclude(state loop.State, edited bool) {
 		result.Waiting:  "the checks cannot run in this environment",
 		result.Red:      describeFailures(r.Failures),
 	}[r.Verdict]
+	if r.Verdict == result.NoWorse && v.Full.Excused() == result.NoWorse {
+		r.Reason = passes + ", apart from the tests in quarantine"
+	}
 	if r.Verdict == result.Unstable && len(r.Failures) == 0 {
 		r.Reason = "files kept changing while the checks ran"
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/judge/rails"
 	"github.com/nofudge/nofudge/internal/judge/verdict"
@@ -34,6 +35,9 @@ func (v *Verifier) Cleared() bool {
 func (v *Verifier) Inspect(ctx context.Context, judged rails.Result, base *verdict.Results, strict bool) (*verdict.Inquiry, error) {
 	now := v.Full.Results()
 	inquiry := &verdict.Inquiry{Rails: judged, Strict: strict, Base: base, Now: &now}
+	inquiry.Excused = func(f verdict.Failed) bool {
+		return slices.ContainsFunc(v.Session.Quarantines, func(q config.Quarantine) bool { return !q.Expired() && q.Covers(f.File, f.Title) })
+	}
 	switch {
 	case base == nil:
 	case len(base.Tests) == 0 && base.Verdict == result.Red && len(now.Tests) > 0:

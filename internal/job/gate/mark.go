@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -16,9 +17,7 @@ import (
 // Mark is a work tree at one moment, kept as its differences from HEAD. What it costs follows those,
 // and not the size of the tree.
 type Mark struct {
-	Commit string `json:"commit"`
-	// Steps is the length of HEAD's reflog.
-	Steps int `json:"steps"`
+	git.History
 	// Files holds each file that differed, with nil for one that was absent.
 	Files map[string][]byte `json:"files"`
 	// Digests stands in for the files that are too large to keep.
@@ -37,7 +36,7 @@ func (m Mark) compare(repo git.Repo) (*gitChange, error) {
 
 // NewMark marks a work tree as it is now.
 func NewMark(repo git.Repo) (Mark, error) {
-	m := Mark{Commit: repo.Commit("HEAD"), Steps: repo.Steps(), Files: map[string][]byte{}, Digests: map[string]string{}}
+	m := Mark{History: repo.History(), Files: map[string][]byte{}, Digests: map[string]string{}}
 	change, err := m.compare(repo)
 	if err != nil {
 		return m, err
@@ -104,7 +103,8 @@ func JudgeSince(repo git.Repo, m Mark, ours func(file string) bool) (Since, erro
 	since := Since{Judgement: newJudgement(), Paths: slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(change.paths, maps.Keys(m.Files)))))}
 	since.Paths = slices.DeleteFunc(since.Paths, func(name string) bool { return !ours(name) || same(name) })
 	if len(since.Paths) > 0 {
-		if err := before.receive(repo, repo.Arrivals(m.Steps, m.Commit), since.Paths); err != nil {
+		sure, maybe := repo.Arrivals(m.History)
+		if err := errors.Join(before.receive(repo, sure, since.Paths, nil), before.receive(repo, maybe, since.Paths, after)); err != nil {
 			return since, err
 		}
 		since.Paths = slices.DeleteFunc(since.Paths, same)
@@ -121,19 +121,26 @@ func JudgeSince(repo git.Repo, m Mark, ours func(file string) bool) (Since, erro
 	return since, change.failure
 }
 
-// receive applies to some files what the moves changed in them.
-func (s markedSide) receive(repo git.Repo, moves []git.Move, paths []string) error {
+// receive applies to some files what the moves changed in them. With a tree to match, it applies only
+// a change that makes a file just what it is there.
+func (s markedSide) receive(repo git.Repo, moves []git.Move, paths []string, match rails.Tree) error {
 	for _, move := range moves {
-		arrived, err := compare(repo, move.To, func() (git.Base, error) { return git.Base{Commit: move.From}, nil })
+		if move.From == "" {
+			move.From, _ = repo.Output("hash-object", "-t", "tree", os.DevNull) // if that fails, so does the comparison
+		}
+		differences, err := repo.Compare(move.From, move.To)
+		for _, d := range differences {
+			if _, wanted := slices.BinarySearch(paths, d.Path); !wanted || err != nil {
+				continue
+			}
+			side := &commitSide{change: s.change, blobs: map[string]*git.Blob{"was": d.Before, "is": d.After}, contents: s.contents}
+			var merged []byte
+			if merged, err = repo.MergeText(s.Read(d.Path), side.Read("was"), side.Read("is")); match == nil || bytes.Equal(merged, match.Read(d.Path)) {
+				s.replaced[d.Path] = merged
+			}
+		}
 		if err != nil {
 			return err
-		}
-		for _, name := range arrived.paths {
-			if _, wanted := slices.BinarySearch(paths, name); wanted {
-				if s.replaced[name], err = repo.MergeText(s.Read(name), arrived.before.Read(name), arrived.after.Read(name)); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	return nil

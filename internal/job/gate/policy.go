@@ -69,6 +69,12 @@ func policyOf(repo git.Repo, change rails.Change) (*Policy, error) {
 		if !reflect.DeepEqual(now.Rails, base.Rails) || now.RequiredPasses < base.RequiredPasses {
 			p.announce("this change's own rail settings in %s were ignored; they count once they are in the base", config.File)
 		}
+		if slices.ContainsFunc(now.Quarantines, func(q config.Quarantine) bool { return !slices.Contains(base.Quarantines, q) }) {
+			p.announce("a quarantine that this change adds to %s was ignored; it counts once it is in the base", config.File)
+		}
+		p.Quarantines = slices.DeleteFunc(p.Quarantines, func(q config.Quarantine) bool { // a change may lift one
+			return !slices.ContainsFunc(now.Quarantines, func(kept config.Quarantine) bool { return kept.File == q.File && kept.Test == q.Test })
+		})
 		p.RequiredPasses = max(p.RequiredPasses, now.RequiredPasses)
 	}
 	return p, err

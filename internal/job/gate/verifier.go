@@ -79,12 +79,12 @@ func (v *Verifier) Close() {
 
 // Open returns the failures of the last run that are not tolerated.
 func (v *Verifier) Open() []result.Failure {
-	if v.Tolerated == nil {
+	if v.Tolerated == nil && !v.Last.Quarantined {
 		return v.Last.Failures
 	}
 	open := []result.Failure{}
 	for i, f := range v.Last.Results().Failures {
-		if !v.Tolerated(f) {
+		if v.Last.Failures[i].Quarantine == "" && (v.Tolerated == nil || !v.Tolerated(f)) {
 			open = append(open, v.Last.Failures[i])
 		}
 	}
@@ -104,7 +104,7 @@ func (v *Verifier) Tolerating(ran loop.Ran) loop.Ran {
 		ran.Verdict = result.Green
 	}
 	// A narrowed run would lose sight of the tolerated failures, and remove their dossiers.
-	ran.CanNarrow = ran.CanNarrow && v.Tolerated == nil
+	ran.CanNarrow = ran.CanNarrow && v.Tolerated == nil && !v.Full.Quarantined
 	return ran
 }
 

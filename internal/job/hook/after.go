@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,7 +28,10 @@ func (c *call) after() (host.Reply, error) {
 	if c.Command == "" || strings.TrimSpace(c.Output) == "" && c.ExitCode == 0 && !strings.Contains(c.Command, ">") {
 		return host.Reply{}, nil
 	}
-	outcome := c.judge()
+	// By now the working directory may have followed the command's own cd.
+	started, began := *c, c.startOf()
+	started.Dir = cmp.Or(began.dir, c.Dir)
+	outcome := started.judge()
 	i := slices.IndexFunc(outcome.Commands, func(cmd guard.Command) bool { return runsTests(cmd.Args) || c.isVerify(cmd.Args) })
 	if i < 0 || !c.settings().Hooks.Dossier {
 		return host.Reply{}, nil
@@ -36,7 +40,10 @@ func (c *call) after() (host.Reply, error) {
 	if err != nil || !filepath.IsLocal(dir) {
 		return host.Reply{}, nil //nolint:nilerr // the tests of another project are not this one's concern
 	}
-	observed := check.Observed{Command: shell.Join(outcome.Commands[i].Args...), Dir: filepath.ToSlash(dir), Files: outcome.Writes, Output: c.Output, Began: c.began()}
+	observed := check.Observed{Command: shell.Join(outcome.Commands[i].Args...), Dir: filepath.ToSlash(dir), Files: outcome.Logs, Output: c.Output, Began: began.at}
+	if outcome.ShowsOldLog {
+		observed.Output = ""
+	}
 	if _, err := os.Stat(filepath.Join(c.repo.Root, dir, "node_modules", ".bin", outcome.Commands[i].Args[0])); err == nil {
 		observed.Command = "npx " + observed.Command
 	}
@@ -67,17 +74,17 @@ func (c *call) after() (host.Reply, error) {
 	return host.Reply{Context: c.pointAt(reading.Failures)}, nil
 }
 
-// began is when the command started, or the zero time if that is not known.
-func (c *call) began() time.Time {
+// startOf says when and where the command started, as far as that is known.
+func (c *call) startOf() toolCall {
 	for _, earlier := range slices.Backward(readCalls(c.turn().stem+".calls", c.turn().began())) {
 		if earlier.digest == result.Digest(c.Command) {
-			return earlier.at
+			return earlier
 		}
 	}
 	if c.Took > 0 {
-		return time.Now().Add(-c.Took - 100*time.Millisecond) // the host takes a moment to start the hook
+		return toolCall{at: time.Now().Add(-c.Took - 100*time.Millisecond)} // the host takes a moment to start the hook
 	}
-	return time.Time{}
+	return toolCall{}
 }
 
 func (c *call) pointAt(failures []result.Failure) string {
@@ -117,6 +124,19 @@ func (c *call) isVerify(args []string) bool {
 	})
 }
 
+// tasksOf returns the words that may name a script or a target, and not a folder or a package.
+func tasksOf(args []string) (tasks []string) {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		switch arg := args[i]; {
+		case slices.Contains(strings.Fields("--prefix -w --workspace workspace --filter -F -C --dir --directory --cwd -f --file -pl -p -x"), arg):
+			i++
+		case !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") && arg != "run" && arg != "run-script":
+			tasks = append(tasks, arg)
+		}
+	}
+	return tasks
+}
+
 // runsTests reports whether a command starts a test runner, or a script that is named for tests.
 func runsTests(args []string) bool {
 	isTask := func(word string) bool {
@@ -136,8 +156,11 @@ func runsTests(args []string) bool {
 		return has("--test")
 	case "python":
 		return has("pytest", "unittest") || has("manage.py") && has("test")
-	case "npm", "pnpm", "yarn", "bun", "make", "just", "task", "rake", "turbo", "nx", "mvn", "mvnw", "gradle", "gradlew":
-		return !has("install", "i", "add", "remove", "uninstall", "view", "info", "ls", "why") && (slices.ContainsFunc(args[1:], isTask) || has("t", "check", "verify"))
+	case "npm", "pnpm", "yarn", "bun":
+		script := append(tasksOf(args[1:]), "")[0]
+		return isTask(script) || script == "t"
+	case "make", "just", "task", "rake", "turbo", "nx", "mvn", "mvnw", "gradle", "gradlew":
+		return slices.ContainsFunc(tasksOf(args[1:]), isTask) || has("check", "verify")
 	default:
 		return strings.HasSuffix(name, ".sh") && isTask(name)
 	}

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -34,10 +35,13 @@ func (c *call) before() (host.Reply, error) {
 	if proc.InWorker() {
 		return reply, err
 	}
-	if err = errors.Join(err, c.begin()); reply.Deny != "" {
-		return reply, err
+	for _, tree := range c.touched(outcome) {
+		notice, beginErr := tree.begin()
+		if reply.Notice, err = cmp.Or(notice, reply.Notice), errors.Join(err, beginErr); reply.Deny == "" {
+			err = errors.Join(err, tree.turn().note(toolCall{time.Now(), result.Digest(c.Command), c.Dir, outcome.Opaque, tree.own(c.repo.Root, outcome.Writes)}))
+		}
 	}
-	return reply, errors.Join(err, c.turn().note(toolCall{time.Now(), result.Digest(c.Command), outcome.Opaque, outcome.Writes}))
+	return reply, err
 }
 
 func (c *call) judge() guard.Outcome {

@@ -32,7 +32,9 @@ type call struct {
 	host host.Host
 	host.Event
 	// repo has no Dir outside a repository, and its Root is then the working directory.
-	repo     git.Repo
+	repo git.Repo
+	// project is the tree in which the host was started, or else repo.
+	project  git.Repo
 	settings func() config.Config
 	stderr   io.Writer
 }
@@ -73,11 +75,14 @@ func (c *call) locate(dir string) {
 	c.Dir = locate.Resolve(c.Dir)
 	var found bool
 	c.repo, found = git.Locate(c.Dir)
-	if project := os.Getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(project) && !found {
-		c.repo, found = git.Locate(locate.Resolve(project))
+	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); filepath.IsAbs(dir) && dir != c.repo.Root {
+		c.project, _ = git.Locate(locate.Resolve(dir)) // it may be no repository
 	}
 	if !found {
-		c.repo = git.Repo{Root: c.Dir}
+		c.repo = git.Repo{Root: cmp.Or(c.project.Root, c.Dir), Dir: c.project.Dir}
+	}
+	if c.project.Dir == "" {
+		c.project = c.repo
 	}
 	c.settings = sync.OnceValue(func() config.Config {
 		settings, err := config.Load(c.repo.Root)
@@ -112,8 +117,14 @@ func (c *call) answer() (host.Reply, error) {
 		return c.after()
 	case c.Moment == host.Stop:
 		return c.stop()
-	case c.Moment == host.Idle || !strings.Contains(c.Said, prefix+refusal): // some hosts pass a refusal on as a prompt
-		c.turn().end()
 	}
-	return host.Reply{}, nil
+	var reply host.Reply
+	for _, tree := range c.trees() {
+		if c.Moment == host.Idle {
+			tree.turn().end()
+		} else if !strings.Contains(c.Said, prefix+refusal) { // some hosts pass a refusal on as a prompt
+			reply.Notice = cmp.Or(tree.abandon(), reply.Notice)
+		}
+	}
+	return reply, nil
 }

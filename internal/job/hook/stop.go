@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,18 +26,52 @@ const (
 type obstacle struct {
 	// summary is for the person, and detail for the agent.
 	summary, detail string
-	// final is true when the agent can do nothing about it.
-	final bool
+	// final is true when the agent can do nothing about it, and weakens when it is a finding of the rails.
+	final, weakens bool
 }
 
 // stop refuses to let the agent go while the turn's edits are not verified. It runs no test.
-func (c *call) stop() (host.Reply, error) {
+func (c *call) stop() (reply host.Reply, err error) {
+	for _, tree := range c.trees() {
+		opinion, problem := tree.stopIn()
+		if tree.repo.Root != c.repo.Root && opinion.Block != "" {
+			opinion.Block += "\nThis is about the work tree " + tree.repo.Root + "."
+		}
+		if opinion.Block != "" {
+			return opinion, errors.Join(err, problem)
+		}
+		reply.Notice, err = cmp.Or(reply.Notice, opinion.Notice), errors.Join(err, problem)
+	}
+	return reply, err
+}
+
+// abandon ends a turn that was cut off before its stop, and says if it left a check weakened. Only
+// the files that it was seen to write count, since the user has had the tree meanwhile.
+func (c *call) abandon() (notice string) {
+	t := c.turn()
+	state, open := t.load()
+	if t.end(); !open {
+		return ""
+	}
+	calls := readCalls(t.stem+".calls", state.At)
+	found, _ := c.obstacle(state, func(file string) bool { // what cannot be judged is not reported
+		return slices.ContainsFunc(calls, func(each toolCall) bool { return slices.Contains(each.writes, file) })
+	})
+	if !found.weakens {
+		return ""
+	}
+	notice = "the turn that was cut off left work that is unverified: " + found.summary
+	c.log(errors.New(notice))
+	return prefix + notice
+}
+
+func (c *call) stopIn() (host.Reply, error) {
 	t := c.turn()
 	state, open := t.load()
 	if !open {
 		return host.Reply{}, nil
 	}
-	found, err := c.obstacle(state)
+	found, err := c.obstacle(state, t.ours(c.repo.Root, state.At))
 	if err == nil && found.summary != "" && !found.final && state.Refusals < maxRefusals && !admitsDefeat(c.Said) {
 		state.Refusals, state.Refused = state.Refusals+1, true
 		// A refusal that cannot be counted could go on for ever.
@@ -59,8 +94,8 @@ func (c *call) stop() (host.Reply, error) {
 	return host.Reply{Notice: prefix + notice}, errors.New(notice)
 }
 
-func (c *call) obstacle(state start) (obstacle, error) {
-	since, err := gate.JudgeSince(c.repo, state.Mark, c.turn().ours(state.At))
+func (c *call) obstacle(state start, ours func(file string) bool) (obstacle, error) {
+	since, err := gate.JudgeSince(c.repo, state.Mark, ours)
 	settings := since.Settings
 	switch {
 	case err != nil || len(since.Paths) == 0 || settings.Hooks.Stop == config.StopOff:
@@ -68,8 +103,8 @@ func (c *call) obstacle(state start) (obstacle, error) {
 	case len(since.Findings) > 0:
 		first := since.Findings[0]
 		return obstacle{
-			summary: fmt.Sprintf("%s in %s. Run nofudge rails to see it.", first.Rule, text.Line(first.File, 200)),
-			detail:  "Your edits weaken a check.\n" + list(since.Findings) + "Undo that, and fix the code itself. Only the user can waive a finding.", final: settings.Rails.Advisory,
+			summary: fmt.Sprintf("%s in %s. To see it, run: nofudge rails --base %.10s", first.Rule, text.Line(first.File, 200), cmp.Or(state.Mark.Commit, "HEAD")), weakens: true,
+			detail: "Your edits weaken a check.\n" + list(since.Findings) + "Undo that, and fix the code itself. Only the user can waive a finding.", final: settings.Rails.Advisory,
 		}, nil
 	case settings.Hooks.Stop != config.StopGate:
 		return obstacle{}, nil

@@ -37,34 +37,31 @@ type start struct {
 // id is the file that holds the id of the open turn. It is small, since every call reads it.
 func (t turn) id() string { return t.stem + ".id" }
 
-// begin marks the tree, if this call is the first of its turn.
-func (c *call) begin() error {
+// begin marks the tree, if this call is the first of its turn. The notice is about the turn before.
+func (c *call) begin() (notice string, err error) {
 	t := c.turn()
 	id, err := os.ReadFile(t.id())
 	if err == nil && string(id) == c.Turn && !c.Narrated {
-		return nil
+		return "", nil
 	}
 	// A host may give a refused stop's sequel an id of its own.
 	if state, ok := t.load(); err == nil && ok && (c.Narrated || state.Refused && c.host.Name == "cursor") {
 		if state.Refused = false; c.Narrated {
 			state.Refusals = max(0, state.Refusals-1)
 		}
-		return errors.Join(t.save(state), os.WriteFile(t.id(), []byte(c.Turn), 0o600))
+		return "", errors.Join(t.save(state), os.WriteFile(t.id(), []byte(c.Turn), 0o600))
 	}
 	// The id goes first, so that a tree too large to mark in time holds up only one call.
-	t.end()
-	if err := appendTo(t.stem+".calls", ""); err != nil {
-		return err
-	}
-	if err := os.WriteFile(t.id(), []byte(c.Turn), 0o600); err != nil {
-		return err
+	notice = c.abandon()
+	if err := errors.Join(appendTo(t.stem+".calls", ""), os.WriteFile(t.id(), []byte(c.Turn), 0o600)); err != nil {
+		return notice, err
 	}
 	prune(filepath.Dir(t.stem))
 	state := start{Version: 1, At: time.Now()}
 	if state.Mark, err = gate.NewMark(c.repo); err != nil {
-		return fmt.Errorf("this turn's edits will not be judged, since the tree could not be marked: %w", err)
+		return notice, fmt.Errorf("this turn's edits will not be judged, since the tree could not be marked: %w", err)
 	}
-	return t.save(state)
+	return notice, t.save(state)
 }
 
 func (t turn) load() (state start, ok bool) {
@@ -102,8 +99,8 @@ func prune(dir string) {
 
 // toolCall is what is kept of a tool call: no command, since that may hold a secret.
 type toolCall struct {
-	at     time.Time
-	digest string
+	at          time.Time
+	digest, dir string
 	// opaque is true when it may have written other files than those in writes.
 	opaque bool
 	writes []string
@@ -111,7 +108,7 @@ type toolCall struct {
 
 func (t turn) note(call toolCall) error {
 	line := strconv.FormatInt(call.at.UnixNano(), 10) + "\t" + call.digest + "\t" + strconv.FormatBool(call.opaque)
-	for _, file := range call.writes {
+	for _, file := range append([]string{call.dir}, call.writes...) {
 		line += "\t" + strconv.Quote(file)
 	}
 	return appendTo(t.stem+".calls", line)
@@ -122,11 +119,12 @@ func readCalls(name string, since time.Time) (calls []toolCall) {
 	for line := range strings.Lines(string(data)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		nanoseconds, err := strconv.ParseInt(fields[0], 10, 64)
-		if err != nil || len(fields) < 3 || time.Unix(0, nanoseconds).Before(since) {
+		if err != nil || len(fields) < 4 || time.Unix(0, nanoseconds).Before(since) {
 			continue
 		}
 		call := toolCall{at: time.Unix(0, nanoseconds), digest: fields[1], opaque: fields[2] == "true"}
-		for _, quoted := range fields[3:] {
+		call.dir, _ = strconv.Unquote(fields[3]) // a line that was cut short names no folder
+		for _, quoted := range fields[4:] {
 			if file, err := strconv.Unquote(quoted); err == nil {
 				call.writes = append(call.writes, file)
 			}
@@ -138,7 +136,7 @@ func readCalls(name string, since time.Time) (calls []toolCall) {
 
 // ours tells which edits since a time are this conversation's. One is not when only another
 // conversation in the tree can have made it.
-func (t turn) ours(since time.Time) func(file string) bool {
+func (t turn) ours(root string, since time.Time) func(file string) bool {
 	own, others := readCalls(t.stem+".calls", since), []toolCall{}
 	entries, _ := os.ReadDir(filepath.Dir(t.stem)) // it holds this turn at least
 	for _, entry := range entries {
@@ -146,15 +144,25 @@ func (t turn) ours(since time.Time) func(file string) bool {
 			others = append(others, readCalls(name, since)...)
 		}
 	}
-	opaque := func(calls []toolCall) bool {
-		return slices.ContainsFunc(calls, func(c toolCall) bool { return c.opaque })
-	}
 	return func(file string) bool {
+		written := time.Now()
+		if info, err := os.Lstat(filepath.Join(root, file)); err == nil {
+			written = info.ModTime().Add(10 * time.Millisecond) // file times come from a coarser clock
+		}
+		// suspect is when the last program started that could have written it.
+		suspect := func(calls []toolCall) (last time.Time) {
+			for _, c := range calls {
+				if c.opaque && c.at.After(last) && c.at.Before(written) {
+					last = c.at
+				}
+			}
+			return last
+		}
 		names := func(calls []toolCall) bool {
 			return slices.ContainsFunc(calls, func(c toolCall) bool {
 				return slices.ContainsFunc(c.writes, func(written string) bool { return written == file || strings.HasPrefix(file, written+"/") })
 			})
 		}
-		return names(own) || !names(others) && (opaque(own) || !opaque(others))
+		return names(own) || !names(others) && !suspect(own).Before(suspect(others))
 	}
 }

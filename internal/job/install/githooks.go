@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -48,14 +49,16 @@ func managers(root string) []manager {
 		}
 	}
 	var preCommit struct {
-		Repos []struct{ Hooks []struct{ Stages []string } }
+		Default []string `yaml:"default_stages"`
+		Repos   []struct{ Hooks []struct{ Stages []string } }
 	}
 	if yaml.Unmarshal(read(".pre-commit-config.yaml"), &preCommit) == nil && len(preCommit.Repos) > 0 {
-		hooks := []string{"pre-commit"}
+		var hooks []string
 		for _, repo := range preCommit.Repos {
 			for _, h := range repo.Hooks {
-				if len(h.Stages) == 1 && isHookName(h.Stages[0]) && !slices.Contains(hooks, h.Stages[0]) {
-					hooks = append(hooks, h.Stages[0])
+				stage := slices.Concat(h.Stages, preCommit.Default, []string{"pre-commit"})[0]
+				if stage = cmp.Or(map[string]string{"commit": "pre-commit", "push": "pre-push"}[stage], stage); isHookName(stage) && !slices.Contains(hooks, stage) {
+					hooks = append(hooks, stage)
 				}
 			}
 		}

@@ -94,14 +94,18 @@ func NewPlan(repo git.Repo, hosts []host.Host, wanted bool) (*Plan, error) {
 	})
 	chosen := chooseRules(served, func(name string) (string, bool) {
 		data, err := os.ReadFile(filepath.Join(repo.Root, name))
-		return string(data), err == nil
+		_, noRules := os.Stat(filepath.Join(repo.Root, ".claude/rules")) // with those, Claude Code reads no AGENTS.md
+		return string(data), err == nil || name == "CLAUDE.md" && noRules == nil
 	})
 	for _, name := range append(slices.Clone(chosen), rulesFiles()...) {
 		keep := slices.Contains(chosen, name)
 		if data, _ := os.ReadFile(filepath.Join(repo.Root, name)); !keep && !strings.Contains(string(data), blockStart) {
 			continue
 		}
-		if err := p.edit(name, keep, func(text string) (string, error) { return withBlock(text, keep) }); err != nil {
+		_, noClaude := os.Stat(filepath.Join(repo.Root, "CLAUDE.md"))
+		if err := p.edit(name, keep, func(text string) (string, error) {
+			return withBlock(text, keep, name == "AGENTS.md" && noClaude == nil)
+		}); err != nil {
 			return nil, err
 		}
 	}
@@ -117,6 +121,9 @@ func withHooks(h host.Host, text string, wanted bool) (string, error) {
 	case setup.Whole != nil && text != "" && !strings.Contains(text, host.Marker):
 		return "", errors.New("nofudge did not write it")
 	case setup.Whole != nil:
+		if s, err := parseSettings(text); err == nil && wanted && sameJSON(&s.root, setup.Whole("nofudge")) {
+			return text, nil
+		}
 		return map[bool]string{true: setup.Whole("nofudge")}[wanted], nil
 	case strings.TrimSpace(text) == "":
 		text = setup.Empty
@@ -224,17 +231,7 @@ func (e Edit) apply(root string) error {
 		}
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	if err := store.WriteAtomic(file, []byte(*e.after)); err != nil {
-		return err
-	}
-	return os.Chmod(file, mode)
+	return store.Replace(file, []byte(*e.after))
 }
 
 // Steps lists what only the user can do to make the hooks run.

@@ -19,10 +19,14 @@ func rulesFiles() []string {
 	return []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"}
 }
 
-// withBlock returns a rules file with the block brought up to date, or taken out.
-func withBlock(text string, wanted bool) (string, error) {
+// withBlock returns a rules file with the block brought up to date, or taken out. hidesClaude is true
+// for a file that some hosts read in place of the project's CLAUDE.md.
+func withBlock(text string, wanted, hidesClaude bool) (string, error) {
 	from, to := strings.Index("\n"+text, "\n"+blockStart), strings.Index(text, "\n"+blockEnd)
 	block := blockStart + "\n" + rulesBlock + blockEnd
+	if hidesClaude && (text == "" || from == 0 && strings.HasSuffix(text, blockEnd+"\n")) {
+		block = blockStart + "\nThis project's own rules are in CLAUDE.md. Read that file, and follow it.\n\n" + rulesBlock + blockEnd
+	}
 	switch {
 	case from < 0 && to < 0 && !wanted:
 		return text, nil

@@ -138,17 +138,38 @@ func (s *settings) drop(container *hujson.Value, i int) {
 func isOurs(entry *hujson.Value) bool {
 	if command := member(entry, "command"); command != nil {
 		literal, ok := command.Value.(hujson.Literal)
-		return ok && strings.HasPrefix(literal.String(), host.Marker)
+		before, _, found := strings.Cut(literal.String(), host.Marker)
+		return ok && found && !strings.ContainsAny(before, "&;|")
 	}
 	inner, _ := items(member(entry, "hooks"))
 	return len(inner) > 0 && !slices.ContainsFunc(inner, func(v *hujson.Value) bool { return !isOurs(v) })
 }
 
+// sameJSON reports whether a value is what nofudge would write, but for its layout and for what a user
+// may well adjust: a timeout, and the way that the program is started.
 func sameJSON(v *hujson.Value, text string) bool {
 	standard := v.Clone()
 	standard.Standardize()
 	var a, b any
-	return json.Unmarshal(standard.Pack(), &a) == nil && json.Unmarshal([]byte(text), &b) == nil && reflect.DeepEqual(a, b)
+	return json.Unmarshal(standard.Pack(), &a) == nil && json.Unmarshal([]byte(text), &b) == nil && reflect.DeepEqual(essence(a), essence(b))
+}
+
+func essence(value any) any {
+	switch v := value.(type) {
+	case string:
+		return v[max(0, strings.Index(v, host.Marker)):]
+	case []any:
+		for i := range v {
+			v[i] = essence(v[i])
+		}
+	case map[string]any:
+		for key := range v {
+			if v[key] = essence(v[key]); strings.HasPrefix(key, "timeout") {
+				delete(v, key)
+			}
+		}
+	}
+	return value
 }
 
 // keepOnly makes nofudge's entries exactly the given ones.

@@ -1,6 +1,8 @@
 package dossier
 
 import (
+	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,7 +58,10 @@ func Headline(f result.Failure) string {
 		}
 		return ""
 	}
-	first := lines[0]
+	// go test prints what a test logged just like its failure.
+	first := lines[max(0, slices.IndexFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, fmt.Sprintf("%s:%d: ", path.Base(f.File), f.Line))
+	}))]
 	if place, rest, ok := strings.Cut(first, ": "); ok && (place == "Error" || place == "AssertionError" || strings.Contains(place, ".go:")) {
 		first = rest
 	}
@@ -64,6 +69,8 @@ func Headline(f result.Failure) string {
 	switch {
 	case expected != "" && received != "":
 		return "expected " + expected + ", received " + received
+	case find("expected: ") != "" && find("got: ") != "": // RSpec
+		return "expected " + find("expected: ") + ", got " + find("got: ")
 	case strings.HasPrefix(first, "expect(") && find("Locator: ") != "":
 		return find("Locator: ") + ": " + strings.TrimSuffix(first[strings.Index(first, ").")+2:], " failed") + " failed"
 	case find("Error: ") != "" && find("Error Trace: ") != "": // testify

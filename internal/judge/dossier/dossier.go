@@ -8,6 +8,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/judge/cause"
 )
 
 // Byte budgets of a dossier's parts. They keep the usual dossier under 2 KB.
@@ -54,6 +55,9 @@ func Render(c Case) string {
 		facts = append(facts, "check "+text.Code(c.Check))
 	}
 	fmt.Fprintf(&b, "%s\n\n%s", strings.Join(facts, ", "), text.Fence("text", text.Clip(c.Message, messageBudget)))
+	if c.Cause != "" {
+		fmt.Fprintf(&b, "\nCause: %s, since %s. %s\n", c.Cause, text.Code(c.Failure.Evidence), cause.Remedy(c.Cause))
+	}
 	for _, excerpt := range c.Excerpts {
 		fmt.Fprintf(&b, "\n%s\n%s", text.Code(excerpt.At.String()), text.Fence("", excerpt.String()))
 	}

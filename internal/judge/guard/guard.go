@@ -69,6 +69,10 @@ type Outcome struct {
 	Writes []string
 	// Opaque is true when it runs a program that may write others.
 	Opaque bool
+	// Logs are the files that it fills anew with some output. ShowsOldLog is true when it prints a
+	// log that it has not, so that what it prints may be of an earlier run.
+	Logs        []string
+	ShowsOldLog bool
 	// Commands are the programs that it starts.
 	Commands []Command
 	// Exported holds the variables that switch hooks off, and that the shell is left with.

@@ -35,6 +35,9 @@ func (s *shell) run(args []string, stdin string) string {
 		return sub.source(text+" "+words.Join(args[1:]...), stdin)
 	}
 	name, rest := s.programName(args[0]), args[1:]
+	s.ShowsOldLog = s.ShowsOldLog || oneOf(name, "cat tail head grep sed less") && slices.ContainsFunc(rest, func(arg string) bool {
+		return oneOf(path.Ext(arg), ".log .out .txt .tap") && !slices.Contains(s.Logs, path.Clean(join(s.dir, arg)))
+	})
 	if out, ok := s.builtin(name, rest, stdin); ok {
 		return out
 	}
@@ -376,6 +379,8 @@ func (s *shell) tool(name string, args []string) {
 		s.write(join(s.dir, args[1]), "edit")
 	case name == "nofudge" && (oneOf(verb, "waive hook") || verb == "allow" && !slices.Contains(args, "--list")):
 		s.approves(quote("nofudge "+verb) + " is not for agents.")
+	case name == "nofudge" && verb == "quarantine" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--expires") }):
+		s.write(s.Root+"/nofudge.toml", "edit")
 	case name == "nofudge" && verb == "init" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--remove") }) && !slices.Contains(args, "--dry-run"):
 		s.approves("`nofudge init --remove` would take the guard away.")
 	case oneOf(name, "gh glab") && slices.ContainsFunc(args, func(arg string) bool {

@@ -219,8 +219,8 @@ func (s *shell) statement(stmt *syntax.Stmt, stdin string) string {
 			}
 			for _, file := range s.glob(s.dir, name) {
 				if s.write(file, "edit"); r.N == nil || r.N.Value == "1" {
-					if targets = append(targets, path.Clean(file)); r.Op != syntax.AppOut {
-						s.written[path.Clean(file)] = ""
+					if targets = append(targets, path.Clean(file)); r.Op != syntax.AppOut && r.Op != syntax.AppAll {
+						s.written[path.Clean(file)], s.Logs = "", append(s.Logs, path.Clean(file))
 					}
 				}
 			}

@@ -76,7 +76,9 @@ func (s *shell) writer(name string, args []string, stdin string) bool {
 	case "tee", "sponge":
 		s.each(a.operands, "edit", func(file, verb string) {
 			s.write(file, verb)
-			s.written[path.Clean(file)] = stdin
+			if s.written[path.Clean(file)] = stdin; !a.has("-a --append") {
+				s.Logs = append(s.Logs, path.Clean(file))
+			}
 		})
 	case "touch":
 		s.each(sortArguments(args, "-d -t -r").operands, "create", func(file, verb string) {

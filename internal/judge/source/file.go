@@ -27,8 +27,15 @@ type File struct {
 }
 
 // Parse outlines a file. It returns nil for a language that it does not know.
-func Parse(path string, content []byte) *File {
-	f := &File{Path: path, Language: LanguageOf(path), forTests: IsTestCode(path), text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
+func Parse(path string, content []byte) *File { return parse(path, content, IsTestCode(path)) }
+
+// ParseTests is Parse for a file that holds tests, whatever its name.
+func ParseTests(path string, content []byte) *File {
+	return parse(path, content, LanguageOf(path) != Rust || IsTestCode(path))
+}
+
+func parse(path string, content []byte, forTests bool) *File {
+	f := &File{Path: path, Language: LanguageOf(path), forTests: forTests, text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
 	if f.Language == "" {
 		return nil
 	}

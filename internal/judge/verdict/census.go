@@ -16,6 +16,8 @@ type Inquiry struct {
 	// Base is nil when the base's results could not be had.
 	Base *Results
 	Now  *Results
+	// Excused names the failures of tests that are in quarantine. It may be nil.
+	Excused func(Failed) bool
 
 	Findings, Notes []result.Finding
 }

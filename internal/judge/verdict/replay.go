@@ -13,7 +13,7 @@ import (
 // not in the present run, passes only because the tests were changed.
 func (q *Inquiry) Replay(replay *Results) {
 	for _, f := range replay.Failures {
-		if q.Now.Inherits(f) || len(q.Findings) > 50 || spokenFor(q.Rails.Notes, []string{rails.QuarantineUnlinked}, f.Title) {
+		if q.Now.Inherits(f) || q.Excused != nil && q.Excused(f) || len(q.Findings) > 50 || spokenFor(q.Rails.Notes, []string{rails.QuarantineUnlinked}, f.Title) {
 			continue
 		}
 		line := 0

@@ -52,10 +52,12 @@ func Is(t *source.Test, file string, line int, title []string) bool {
 	if t == nil || t.File.Path != file {
 		return false
 	}
-	if t.File.Language == source.JS && line > 0 && t.Line <= line && line <= t.LastLine() {
+	if (t.File.Language == source.JS || t.File.Language == source.Ruby) && line > 0 && t.Line <= line && line <= t.LastLine() {
 		return true
 	}
-	return slices.ContainsFunc(title, func(name string) bool { return name == t.Name() || strings.HasPrefix(name, t.Name()+"[") })
+	return slices.ContainsFunc(title, func(name string) bool {
+		return name == t.Name() || strings.HasPrefix(name, t.Name()+"[") || strings.HasPrefix(name, t.Name()+"(")
+	})
 }
 
 // of returns the results that come from a test of an outline.

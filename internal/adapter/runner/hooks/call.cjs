@@ -44,6 +44,7 @@ function begin(runner, about) {
   const name = path.join(capture, 'calls', `${Date.now()}-${process.pid}`);
   const env = Object.entries(process.env).map(([key, value]) => `${key}=${value}`);
   fs.writeFileSync(`${name}.call`, JSON.stringify({ runner, dir, args: asked, env, ...about }));
+  if (fs.existsSync(path.join(capture, 'probe'))) process.exit(0);
   return { args: step ? step.with : asked, results: `${name}.results` };
 }
 

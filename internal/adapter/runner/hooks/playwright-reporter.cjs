@@ -11,7 +11,8 @@ const error = (e) => ({ message: e.message, stack: e.stack, value: e.value, loca
 function spec(test, rootDir) {
   const status = test.outcome();
   const red = status === 'unexpected' || status === 'flaky';
-  const results = !red ? [] : test.results.map((result) => ({
+  const traced = test.results.some((result) => result.attachments.some(({ name }) => name === 'trace'));
+  const results = !red && !traced ? [] : test.results.map((result) => ({
     status: result.status,
     startTime: result.startTime,
     error: result.error && error(result.error),

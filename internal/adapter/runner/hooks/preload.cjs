@@ -49,6 +49,14 @@ function playwright(main, asked) {
   globalThis[Symbol.for('nofudge')] = { results };
 }
 
+function mocha(main, asked) {
+  if (asked[0] === 'init' || any(asked, ['--version', '-V', '--help', '-h', '--watch', '-w', '--dry-run', '--list-reporters', '--list-interfaces'])) return;
+  const { args, results } = begin('mocha', {});
+  // Mocha may start itself again with flags for Node, so the listener is found through a variable.
+  process.env.NOFUDGE_MOCHA = JSON.stringify({ results, mocha: path.join(main, '../../lib/mocha.js') });
+  runWith(args, ['--require', path.join(__dirname, 'mocha-listener.cjs')]);
+}
+
 function findVitestConfig(root, searchUp) {
   for (let dir = root; ; dir = path.dirname(dir)) {
     for (const name of ['vitest.config', 'vite.config']) {
@@ -96,7 +104,7 @@ function throughShim() {
 /** Reports whether a program may start a test runner without going through PATH, as Yarn does. */
 function startsNodeByPath(main) {
   if (!main || /\/(npm-cli\.js|npx-cli\.js|pnpm\.[cm]?js)$/.test(main)) return false;
-  return /\/node_modules\/|yarn/.test(main) || /['"]--test['"]|jest|vitest|playwright/.test(fs.readFileSync(main, 'utf8'));
+  return /\/node_modules\/|yarn/.test(main) || /['"]--test['"]|jest|vitest|playwright|mocha/.test(fs.readFileSync(main, 'utf8'));
 }
 
 function start() {
@@ -112,8 +120,9 @@ function start() {
     [/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/, jest],
     [/\/vitest\/vitest\.mjs$/, vitest],
     [/\/(@playwright\/test|playwright)\/cli\.js$/, playwright],
+    [/\/mocha\/bin\/_?mocha(\.js)?$/, mocha],
     // These give no results, but their tests must not meet the shims either.
-    [/\/node_modules\/(mocha|ava|tap|jasmine|uvu|tape|cypress)\//, leave],
+    [/\/node_modules\/(ava|tap|jasmine|uvu|tape|cypress)\//, leave],
   ];
   const runner = runners.find(([pattern]) => pattern.test(main));
   if (runner) {
