@@ -230,6 +230,18 @@ func TestWorkers(t *testing.T) {
 	})
 }
 
+func TestTriageOnlyReads(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		answer := `{"failures": [{"test_name": "several", "root_cause": "it adds", "suggested_fix": "multiply", "confidence": "low"}]}`
+		x := newTrial(t, bin, host, step{file: "times.js", content: "edited\n"}, step{say: answer})
+		said := x.must("nofudge check; nofudge triage --agent " + host.name + " --model " + host.model)
+		if !strings.Contains(said, "the model: it adds multiply") || !strings.Contains(said, "needs human review: 1 of 1") || strings.Contains(said, "undone") {
+			t.Error(said)
+		}
+		x.must("test ! -e times.js")
+	})
+}
+
 func TestASignedOutWorkerParks(t *testing.T) {
 	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
 		x := newTrial(t, bin, host, step{status: 401})

@@ -65,6 +65,15 @@ func samples() []struct{ name, report, counts, want string } {
 {"Action":"output","Package":"q","Output":"no database\n"}
 {"Action":"fail","Package":"q"}
 `, "{1 1 0 0}", "Testé|flake-suspect|a_test.go:5|a_test.go:5: no\nq|test-failure||The package failed outside any test."},
+		{"trx", `<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010"><Results>
+<UnitTestResult testId="1" testName="Shop.Cart.é" outcome="Failed"><Output><ErrorInfo><Message>Assert.Equal() Failure</Message>
+<StackTrace>   at Shop.Cart.é() in C:\app\Cart.cs:line 9</StackTrace></ErrorInfo></Output></UnitTestResult>
+<UnitTestResult testId="2" testName="Later" outcome="NotExecuted"/></Results>
+<TestDefinitions><UnitTest id="1"><TestMethod className="Shop.Cart" name="é"/></UnitTest></TestDefinitions></TestRun>
+`, "{0 1 1 0}", `Shop.Cart › é|test-failure|C:\app\Cart.cs:9|Assert.Equal() Failure`},
+		{"ctrf", `{"reportFormat":"CTRF","results":{"tool":{"name":"x"},"tests":[{"name":"é","status":"failed","message":"1 != 2","filePath":"a.js","line":4},
+{"name":"fine","status":"passed"},{"name":"later","status":"pending"}]}}
+`, "{1 1 1 0}", "é|test-failure|a.js:4|1 != 2"},
 		{"tap", `TAP version 13
     not ok 1 - é \# 1
       ---
