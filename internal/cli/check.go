@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,29 +17,13 @@ import (
 )
 
 // selectionFlags choose the checks, for every command that runs them.
-type selectionFlags struct {
-	check.Request
-	timeout time.Duration
-}
+type selectionFlags struct{ check.Request }
 
 func (f *selectionFlags) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.Tier), "tier", string(config.TierDone), "run the checks up to `TIER`: edit, done or ci")
 	flags.StringArrayVar(&f.Names, "name", nil, "run only the check with this `NAME`; may be repeated")
-	flags.DurationVar(&f.timeout, "timeout", 0, "end a check that runs for longer than `TIME` (default 30m)")
-}
-
-func (f *selectionFlags) selection(workspace check.Workspace, settings config.Config) (check.Selection, error) {
-	if f.timeout < 0 {
-		return check.Selection{}, errors.New("--timeout must be a positive length of time, such as 90s or 10m")
-	}
-	selection, err := workspace.Select(settings, f.Request)
-	for i := range selection.Checks {
-		if f.timeout > 0 {
-			selection.Checks[i].Timeout.Duration = f.timeout
-		}
-	}
-	return selection, err
+	flags.DurationVar(&f.Timeout, "timeout", 0, "end a check that runs for longer than `TIME` (default 30m)")
 }
 
 // commandAfterDashes reads the words after --. One word is a line for the shell; several are a
@@ -92,7 +75,7 @@ func (a *app) runCheck(cmd *cobra.Command, flags *selectionFlags) error {
 	if err != nil {
 		return err
 	}
-	selection, err := flags.selection(workspace, settings)
+	selection, err := workspace.Select(settings, flags.Request)
 	if err != nil {
 		return err
 	}

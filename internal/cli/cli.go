@@ -42,9 +42,11 @@ const (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	dir            string
-	json           bool
-	exit           int
+	// args are the program's own, without its name.
+	args []string
+	dir  string
+	json bool
+	exit int
 }
 
 // Main runs nofudge, and returns its exit code. args includes the program's name.
@@ -62,7 +64,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// A reader that goes away must not end a run before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{args: args[1:], stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)
@@ -100,7 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
+	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.loopCommand(), a.stopCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
 		a.flakeCommand(), a.quarantineCommand(), a.triageCommand(), a.annotateCommand(),
 		a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
 	return root

@@ -89,7 +89,7 @@ func (a *app) huntOptions(name string, flags *selectionFlags, options *flake.Opt
 	if flags.Command == "" { // the test's own package may have a command
 		workspace.Dir = path.Dir(subject.File)
 	}
-	if options.Selection, err = flags.selection(workspace, settings); errors.Is(err, check.ErrNoCommand) {
+	if options.Selection, err = workspace.Select(settings, flags.Request); errors.Is(err, check.ErrNoCommand) {
 		err = nil
 	}
 	return subject, err

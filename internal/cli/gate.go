@@ -57,7 +57,7 @@ func (a *app) runGate(cmd *cobra.Command, flags *gateFlags) error {
 	if err != nil {
 		return err
 	}
-	selection, err := flags.checks.selection(workspace, settings)
+	selection, err := workspace.Select(settings, flags.checks.Request)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package forge reads what code hosts say about a pull request.
+// Package forge speaks to code hosts: their issues, their comments and their annotations.
 package forge
 
 import (

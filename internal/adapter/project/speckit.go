@@ -3,9 +3,13 @@ package project
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -43,4 +47,26 @@ func specKit(f folder) (string, string, error) {
 		}
 	}
 	return "", "", nil
+}
+
+// Feature returns the folder of the feature that a Spec Kit project is working on, or "".
+func Feature(root, branch string) string {
+	f := folder{root, "."}
+	if _, err := os.Stat(f.path(".specify")); err != nil {
+		return ""
+	}
+	var pinned struct {
+		Dir string `json:"feature_directory"`
+	}
+	_ = json.Unmarshal([]byte(f.read(".specify/feature.json")), &pinned) // older versions go by the branch
+	number, _, _ := strings.Cut(path.Base(branch), "-")
+	numbered, _ := fs.Glob(os.DirFS(root), "specs/[0-9]*") // the pattern is valid
+	slices.Reverse(numbered)
+	ofBranch := slices.DeleteFunc(slices.Clone(numbered), func(dir string) bool { return !strings.HasPrefix(dir, "specs/"+number+"-") })
+	for _, dir := range slices.Concat([]string{"specs/" + os.Getenv("SPECIFY_FEATURE"), pinned.Dir, "specs/" + path.Base(branch)}, ofBranch, numbered) {
+		if info, err := os.Stat(f.path(dir)); err == nil && info.IsDir() && filepath.IsLocal(dir) && path.Clean(dir) != "specs" {
+			return path.Clean(filepath.ToSlash(dir))
+		}
+	}
+	return ""
 }

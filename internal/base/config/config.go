@@ -43,10 +43,15 @@ type Config struct {
 	Agent  string `toml:"agent"`
 	Model  string `toml:"model"`
 	Effort string `toml:"effort"`
+	// EscalateEffort is what the effort climbs to, and EscalateModel takes over before a stall ends a run.
+	EscalateEffort string `toml:"escalateEffort"`
+	EscalateModel  string `toml:"escalateModel"`
+	// Recover is the command that repairs the environment.
+	Recover string `toml:"recover"`
 	// MaxTokens, MaxCost and MaxTime bound a whole run. Zero is no bound.
 	MaxTokens int      `toml:"maxTokens"`
 	MaxCost   float64  `toml:"maxCost"`
-	MaxTime   Duration `toml:"maxTime"`
+	MaxTime   Duration `toml:"maxTime,omitempty"`
 	Guard     Guard    `toml:"guard"`
 	Hooks     Hooks    `toml:"hooks"`
 	// To the gate, Rails, Waivers and Quarantines count only as the base has them, so that a change cannot excuse itself.
@@ -86,7 +91,7 @@ type Check struct {
 	// Paths are the globs whose change calls for this check. The default is all of Dir.
 	Paths   []string `toml:"paths" json:"paths,omitempty"`
 	Tier    Tier     `toml:"tier" json:"tier,omitempty"`
-	Timeout Duration `toml:"timeout" json:"timeout,omitzero"`
+	Timeout Duration `toml:"timeout,omitempty" json:"timeout,omitzero"`
 }
 
 // Covers reports whether a change to file calls for this check.
@@ -145,17 +150,29 @@ func (d *Duration) UnmarshalText(b []byte) error {
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
 // Load reads the settings of the project at root. A missing file gives the defaults.
-func Load(root string) (Config, error) {
+func Load(root string) (Config, error) { return Defaults().Load(root) }
+
+// Load reads the settings of the project at root, over those that c has.
+func (c Config) Load(root string) (Config, error) {
 	data, err := os.ReadFile(filepath.Join(root, File))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Config{}, err
 	}
-	return Parse(data)
+	return c.parse(data)
 }
 
 // Parse reads settings. Its errors name the line or the setting at fault.
-func Parse(data []byte) (Config, error) {
-	c := Config{
+func Parse(data []byte) (Config, error) { return Defaults().parse(data) }
+
+// Text writes settings for Parse.
+func (c Config) Text() string {
+	data, _ := toml.Marshal(c) // it holds only text, numbers and dates
+	return string(data)
+}
+
+// Defaults are the settings of a project that has none.
+func Defaults() Config {
+	return Config{
 		Version:        version,
 		CheckTimeout:   Duration{30 * time.Minute},
 		RequiredPasses: 3,
@@ -163,6 +180,9 @@ func Parse(data []byte) (Config, error) {
 		WorkerTimeout:  Duration{30 * time.Minute},
 		Hooks:          Hooks{Dossier: true, Stop: StopRails},
 	}
+}
+
+func (c Config) parse(data []byte) (Config, error) {
 	if len(data) == 0 {
 		return c, nil
 	}
@@ -240,6 +260,9 @@ func (c *Config) complete() error {
 	}
 	if err := shell.Check(c.Verify); err != nil {
 		return fmt.Errorf("verify is not a valid shell command: %w", err)
+	}
+	if err := shell.Check(c.Recover); err != nil {
+		return fmt.Errorf("recover is not a valid shell command: %w", err)
 	}
 	if err := errors.Join(c.Guard.validate(), c.Hooks.validate(), validateQuarantines(c.Quarantines)); err != nil {
 		return err

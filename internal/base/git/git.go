@@ -41,6 +41,18 @@ func Open(dir string) (Repo, error) {
 	return Repo{Root: filepath.FromSlash(root), Dir: filepath.FromSlash(gitDir)}, nil
 }
 
+// AddWorktree makes a work tree on a branch, which starts at HEAD if it is new. No hook runs.
+func (r Repo) AddWorktree(dir, branch string) (Repo, error) {
+	args := []string{"worktree", "add", "--quiet", "-b", branch, dir, "HEAD"}
+	if r.Commit("refs/heads/"+branch) != "" {
+		args = []string{"worktree", "add", "--quiet", dir, branch}
+	}
+	if err := r.write(args...); err != nil {
+		return Repo{}, err
+	}
+	return Open(dir)
+}
+
 // Command prepares a git command at the root. Variables that a git hook inherits, and that would
 // point git at another repository or index, are left out.
 func (r Repo) Command(args ...string) *exec.Cmd {

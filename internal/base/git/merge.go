@@ -35,8 +35,8 @@ func (r Repo) merging() (map[string]string, error) {
 func (r Repo) returnMerge(now, to Position) error {
 	var failures []error
 	for name := range strings.FieldsSeq(mergeFiles + " " + mergeRefs) {
-		is, exists := now.merge[name]
-		was, existed := to.merge[name]
+		is, exists := now.Merge[name]
+		was, existed := to.Merge[name]
 		switch isRef := strings.Contains(mergeRefs, name); {
 		case is == was && exists == existed:
 		case isRef && existed:

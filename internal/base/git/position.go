@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
 )
 
 // Position is where a repository stands: its branch, its commit, its index, its stash and any
@@ -17,14 +19,20 @@ type Position struct {
 	Branch string `json:"branch"`
 	Commit string `json:"commit"`
 
-	// index is the file itself, and staged what it means. Git rewrites the file at any look.
-	index, staged []byte
-	// pack holds what is staged and not committed, which git gc may prune once the index has moved.
-	pack []byte
+	// Index is the file itself, and Staged what it means. Git rewrites the file at any look.
+	Index  []byte `json:"index"`
+	Staged []byte `json:"staged"`
+	// Pack holds what is staged and not committed, which git gc may prune once the index has moved.
+	Pack []byte `json:"pack,omitempty"`
 
-	merge     map[string]string
-	stash     []stashed
-	stashPack []byte
+	Merge     map[string]string `json:"merge,omitempty"`
+	Stash     []stashed         `json:"stash,omitempty"`
+	StashPack []byte            `json:"stashPack,omitempty"`
+}
+
+// ID is equal for positions between which Return would move nothing.
+func (p Position) ID() string {
+	return result.Digest(p.Commit, string(p.Staged), fmt.Sprint(p.Merge, p.Stash))
 }
 
 // Branch returns the full name of the branch that is checked out, or "".
@@ -37,16 +45,16 @@ func (r Repo) Branch() string {
 func (r Repo) Position() (Position, error) {
 	p := Position{Branch: r.Branch(), Commit: r.Commit("HEAD")}
 	var err error
-	if p.index, err = os.ReadFile(filepath.Join(r.Dir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if p.Index, err = os.ReadFile(filepath.Join(r.Dir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return p, err
 	}
-	if p.merge, err = r.merging(); err != nil {
+	if p.Merge, err = r.merging(); err != nil {
 		return p, err
 	}
-	if p.stash, err = r.stash(); err != nil {
+	if p.Stash, err = r.stash(); err != nil {
 		return p, err
 	}
-	p.staged, err = r.Pipe(nil, "ls-files", "-z", "--stage", "-v")
+	p.Staged, err = r.Pipe(nil, "ls-files", "-z", "--stage", "-v")
 	return p, err
 }
 
@@ -56,7 +64,7 @@ func (r Repo) Hold() (Position, error) {
 	if err != nil {
 		return p, err
 	}
-	p.stashPack = r.packStash(p)
+	p.StashPack = r.packStash(p)
 	var committed []byte
 	if p.Commit != "" {
 		if committed, err = r.Pipe(nil, "ls-tree", "-rz", "--full-tree", p.Commit); err != nil {
@@ -69,14 +77,14 @@ func (r Repo) Hold() (Position, error) {
 		known[about[strings.LastIndex(about, " ")+1:]] = true
 	}
 	var wanted bytes.Buffer
-	for entry := range strings.SplitSeq(string(p.staged), "\x00") {
+	for entry := range strings.SplitSeq(string(p.Staged), "\x00") {
 		// An entry is a tag, a mode, an object and a stage. A submodule's object lies elsewhere.
 		if fields := strings.SplitN(entry, " ", 4); len(fields) == 4 && fields[1] != "160000" && !known[fields[2]] {
 			wanted.WriteString(fields[2] + "\n")
 		}
 	}
 	if wanted.Len() > 0 {
-		p.pack, _ = r.Pipe(&wanted, "pack-objects", "--stdout", "--quiet") // what git cannot read, it cannot lose either
+		p.Pack, _ = r.Pipe(&wanted, "pack-objects", "--stdout", "--quiet") // what git cannot read, it cannot lose either
 	}
 	return p, nil
 }
@@ -119,15 +127,15 @@ func (r Repo) updateRef(args ...string) error {
 }
 
 func (r Repo) returnIndex(now, to Position) error {
-	if bytes.Equal(now.staged, to.staged) {
+	if bytes.Equal(now.Staged, to.Staged) {
 		return nil
 	}
 	index := filepath.Join(r.Dir, "index")
-	if to.index == nil {
+	if to.Index == nil {
 		return os.Remove(index)
 	}
-	if len(to.pack) > 0 {
-		if _, err := r.Pipe(bytes.NewReader(to.pack), "unpack-objects", "-q"); err != nil {
+	if len(to.Pack) > 0 {
+		if _, err := r.Pipe(bytes.NewReader(to.Pack), "unpack-objects", "-q"); err != nil {
 			return fmt.Errorf("cannot put the staged files back: %w", err)
 		}
 	}
@@ -135,7 +143,7 @@ func (r Repo) returnIndex(now, to Position) error {
 	if err != nil {
 		return fmt.Errorf("cannot put the index back: %w; if no git is running, remove that file", err)
 	}
-	_, err = lock.Write(to.index)
+	_, err = lock.Write(to.Index)
 	if err = errors.Join(err, lock.Close()); err != nil {
 		return errors.Join(err, os.Remove(lock.Name()))
 	}

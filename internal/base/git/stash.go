@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-// stashed is an entry of the stash. base is the commit that it was made on.
-type stashed struct{ commit, base, message string }
+// stashed is an entry of the stash. Base is the commit that it was made on.
+type stashed struct {
+	Commit  string `json:"commit"`
+	Base    string `json:"base"`
+	Message string `json:"message"`
+}
 
 // stash lists the entries, oldest first.
 func (r Repo) stash() ([]stashed, error) {
@@ -28,12 +32,12 @@ func (r Repo) stash() ([]stashed, error) {
 
 // packStash packs what only the stash may hold, which git gc can prune once an entry is dropped.
 func (r Repo) packStash(p Position) []byte {
-	if len(p.stash) == 0 {
+	if len(p.Stash) == 0 {
 		return nil
 	}
 	var revisions bytes.Buffer
-	for _, entry := range p.stash {
-		revisions.WriteString(entry.commit + "\n")
+	for _, entry := range p.Stash {
+		revisions.WriteString(entry.Commit + "\n")
 	}
 	if p.Commit != "" {
 		revisions.WriteString("^" + p.Commit + "\n")
@@ -45,24 +49,24 @@ func (r Repo) packStash(p Position) []byte {
 // returnStash drops the entries that were made here since to, and brings back those that have gone.
 // All work trees share the stash, so other new entries stay.
 func (r Repo) returnStash(now, to Position, keepAs string) error {
-	if slices.Equal(now.stash, to.stash) {
+	if slices.Equal(now.Stash, to.Stash) {
 		return nil
 	}
 	madeHere := r.madeHere(now, to)
-	have, want := slices.Clone(now.stash), slices.Clone(to.stash)
+	have, want := slices.Clone(now.Stash), slices.Clone(to.Stash)
 	drop := func(i int) error {
 		err := r.write("stash", "drop", "--quiet", fmt.Sprintf("stash@{%d}", len(have)-1-i))
 		have = slices.Delete(have, i, i+1)
 		return err
 	}
-	for i, entry := range now.stash {
-		if slices.Contains(to.stash, entry) {
+	for i, entry := range now.Stash {
+		if slices.Contains(to.Stash, entry) {
 			continue
 		} else if !madeHere(entry) {
 			want = append(want, entry)
 			continue
 		}
-		if err := r.updateRef(fmt.Sprintf("%s-stash-%d", keepAs, len(now.stash)-1-i), entry.commit); err != nil {
+		if err := r.updateRef(fmt.Sprintf("%s-stash-%d", keepAs, len(now.Stash)-1-i), entry.Commit); err != nil {
 			return err
 		}
 		if err := drop(slices.Index(have, entry)); err != nil {
@@ -73,19 +77,19 @@ func (r Repo) returnStash(now, to Position, keepAs string) error {
 	for same < min(len(have), len(want)) && have[same] == want[same] {
 		same++
 	}
-	if same < len(want) && len(to.stashPack) > 0 {
-		if _, err := r.Pipe(bytes.NewReader(to.stashPack), "unpack-objects", "-q"); err != nil {
+	if same < len(want) && len(to.StashPack) > 0 {
+		if _, err := r.Pipe(bytes.NewReader(to.StashPack), "unpack-objects", "-q"); err != nil {
 			return err
 		}
 	}
 	// Git adds only at the top. Entries above a gap are stored again before their old places go.
 	stale := len(have) - same
 	for _, entry := range want[same:] {
-		if len(have) > 0 && have[len(have)-1].commit == entry.commit { // git would not add it twice in a row
+		if len(have) > 0 && have[len(have)-1].Commit == entry.Commit { // git would not add it twice in a row
 			stale = max(stale-1, 0)
 			continue
 		}
-		if err := r.write("stash", "store", "--quiet", "--message", entry.message, entry.commit); err != nil {
+		if err := r.write("stash", "store", "--quiet", "--message", entry.Message, entry.Commit); err != nil {
 			return err
 		}
 		have = append(have, entry)
@@ -108,9 +112,9 @@ func (r Repo) madeHere(now, to Position) func(stashed) bool {
 	worktrees, _ := r.Output("worktree", "list", "--porcelain") // without them, the base alone decides
 	return func(entry stashed) bool {
 		// A message starts with "On main:" or "WIP on main:".
-		where, _, _ := strings.Cut(entry.message, ":")
+		where, _, _ := strings.Cut(entry.Message, ":")
 		branch := "refs/heads/" + where[strings.LastIndex(where, " ")+1:]
 		elsewhere := branch != to.Branch && strings.Contains(worktrees, "\nbranch "+branch+"\n")
-		return !elsewhere && slices.Contains(bases, entry.base)
+		return !elsewhere && slices.Contains(bases, entry.Base)
 	}
 }

@@ -32,6 +32,9 @@ type Spec struct {
 	Timeout time.Duration
 	// Started is called once the child runs.
 	Started func(Child)
+	// Serves lets what the command leaves in the background go on running, if it ends by itself.
+	// Stdout must then be a file, which outlives this process as a pipe would not.
+	Serves bool
 }
 
 // Child identifies a process group. Process ids are reused, so the start time is part of it.
@@ -39,6 +42,16 @@ type Child struct {
 	Group int `json:"group"`
 	// Start is the operating system's record of when the group's leader started.
 	Start string `json:"start"`
+}
+
+func identify(pid int) Child { return Child{pid, startTime(pid)} }
+
+// Self identifies this process.
+func Self() Child { return identify(os.Getpid()) }
+
+// Alive reports whether the process that was identified still runs.
+func (c Child) Alive() bool {
+	return c.Start != "" && startTime(c.Group) == c.Start && !hasEnded(c.Group)
 }
 
 // Exit says how a command ended.
@@ -73,7 +86,7 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 		return Exit{}, errors.Join(fmt.Errorf("starting the shell in %s: %w", spec.Dir, err), pipes.wait())
 	}
 	if spec.Started != nil {
-		spec.Started(Child{Group: cmd.Process.Pid, Start: startTime(cmd.Process.Pid)})
+		spec.Started(identify(cmd.Process.Pid))
 	}
 
 	done := make(chan struct{})
@@ -88,6 +101,9 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	var exit Exit
 	select {
 	case <-done:
+		if spec.Serves {
+			tree.spare()
+		}
 	case <-deadline:
 		exit.TimedOut = true
 	case <-ctx.Done():
@@ -113,6 +129,10 @@ type pipes struct {
 
 func connect(cmd *exec.Cmd, spec Spec) (*pipes, error) {
 	p := &pipes{}
+	if spec.Serves {
+		cmd.Stdout, cmd.Stderr = spec.Stdout, spec.Stdout
+		return p, nil
+	}
 	out, err := p.output(spec.Stdout)
 	cmd.Stdout, cmd.Stderr = out, out
 	if err == nil && spec.Stderr != nil {

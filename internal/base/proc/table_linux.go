@@ -60,3 +60,14 @@ func stat(pid int) []string {
 	}
 	return fields
 }
+
+func hasEnded(pid int) bool {
+	fields := stat(pid)
+	return fields == nil || fields[0] == "Z"
+}
+
+// carries reports whether a process was started with an entry in its environment.
+func carries(pid int, entry string) bool {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // another user's is not ours
+	return strings.Contains("\x00"+string(data), "\x00"+entry+"\x00")
+}

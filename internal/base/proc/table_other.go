@@ -31,3 +31,11 @@ func startTime(pid int) string {
 	out, _ := exec.Command("ps", "-o", "lstart=", "-p", strconv.Itoa(pid)).Output()
 	return strings.TrimSpace(string(out))
 }
+
+func hasEnded(pid int) bool {
+	out, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+	return len(out) == 0 || strings.Contains(string(out), "Z")
+}
+
+// carries cannot see another process's environment here.
+func carries(int, string) bool { return false }

@@ -24,6 +24,21 @@ type tree struct {
 	leader   int
 	watchdog *exec.Cmd
 	leash    io.Closer
+	spared   bool
+}
+
+// services holds the groups of the processes that were spared. Later trees do not take them for their own orphans.
+var services = map[int]bool{}
+
+// spare lets the rest of the tree live on.
+func (t *tree) spare() {
+	t.dismissWatchdog()
+	t.spared = true
+	for _, pid := range t.members(nil) {
+		if group, err := syscall.Getpgid(pid); err == nil {
+			services[group] = true
+		}
+	}
 }
 
 // watchdogScript ends the group when its input closes, which happens even if nofudge is killed.
@@ -47,6 +62,9 @@ func start(cmd *exec.Cmd) (*tree, error) {
 
 // end asks every process in the tree to end, then kills those that do not.
 func (t *tree) end() {
+	if t.spared {
+		return
+	}
 	defer t.dismissWatchdog()
 	if groupIsEmpty := syscall.Kill(-t.leader, 0) != nil; groupIsEmpty {
 		if t.dismissWatchdog(); childless() {
@@ -90,7 +108,7 @@ func (t *tree) members(known map[int]bool) []int {
 	var queue []process
 	for _, p := range processes() {
 		children[p.parent] = append(children[p.parent], p)
-		orphan := p.parent == self && p.group != ownGroup && p.pid != t.leader && (t.watchdog == nil || p.pid != t.watchdog.Process.Pid)
+		orphan := p.parent == self && p.group != ownGroup && !services[p.group] && p.pid != t.leader && (t.watchdog == nil || p.pid != t.watchdog.Process.Pid)
 		if orphan && p.zombie {
 			_, _ = syscall.Wait4(p.pid, nil, syscall.WNOHANG, nil)
 		}

@@ -40,7 +40,13 @@ func start(cmd *exec.Cmd) (*tree, error) {
 	return t, nil
 }
 
+// spare lets the rest of the tree live on, until this process ends.
+func (t *tree) spare() { t.job = 0 }
+
 func (t *tree) end() {
+	if t.job == 0 {
+		return
+	}
 	_ = windows.TerminateJobObject(t.job, 1)
 	_ = windows.CloseHandle(t.job)
 }
@@ -56,6 +62,30 @@ func startTime(pid int) string {
 		return ""
 	}
 	return strconv.FormatInt(created.Nanoseconds(), 10)
+}
+
+func hasEnded(pid int) bool {
+	handle, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return true
+	}
+	defer func() { _ = windows.CloseHandle(handle) }()
+	event, _ := windows.WaitForSingleObject(handle, 0) // a failure is no timeout
+	return event != uint32(windows.WAIT_TIMEOUT)
+}
+
+// EndLeftovers has nothing to do, since a job ends with the process that made it.
+func EndLeftovers(Child, string) {}
+
+// Detach starts a program that outlives this process, with its output in a file.
+func Detach(args []string, output *os.File) (Child, error) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = output, output
+	cmd.SysProcAttr = &windows.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+	if err := cmd.Start(); err != nil {
+		return Child{}, err
+	}
+	return identify(cmd.Process.Pid), cmd.Process.Release()
 }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }

@@ -19,8 +19,16 @@ const (
 // Scope says whose problem a failure is.
 type Scope string
 
-// Environment is the scope of a failure that no change to the code can fix.
-const Environment Scope = "environment"
+// The scopes.
+const (
+	// Prerequisite is a fault in something that the test needs before it reaches its subject.
+	Prerequisite Scope = "prerequisite"
+	Feature      Scope = "feature"
+	// Environment is a fault that no change to the code can fix.
+	Environment Scope = "environment"
+	// TestInvalid is a fault in the test's own code.
+	TestInvalid Scope = "test-invalid"
+)
 
 // Cause is why a test is flaky.
 type Cause string
@@ -59,6 +67,8 @@ type Failure struct {
 	Trace      string `json:"trace,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
 	Scope      Scope  `json:"scope,omitempty"`
+	// Component names the part that a prerequisite failure lies in, such as "login".
+	Component string `json:"component,omitempty"`
 	// Cause is given only with Evidence for it.
 	Cause    Cause  `json:"cause,omitempty"`
 	Evidence string `json:"evidence,omitempty"`
@@ -101,4 +111,7 @@ const (
 	Unstable   Verdict = "unstable"
 	Unproven   Verdict = "unproven"
 	NoWorse    Verdict = "no-worse"
+	Continue   Verdict = "continue"
+	Unverified Verdict = "unverified"
+	Abandoned  Verdict = "abandoned"
 )

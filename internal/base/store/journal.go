@@ -24,7 +24,7 @@ func Lock(gitDir string) (release func(), err error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot lock the work tree: %w", err)
 	case !taken:
-		return nil, errors.New("another nofudge run is at work in this tree; wait for it to end, or stop it first")
+		return nil, errors.New("another nofudge run is at work in this tree; wait for it to end, or end it with nofudge stop")
 	}
 	return func() { _ = lock.Unlock() }, nil
 }
@@ -60,6 +60,23 @@ func NewJournal[Entry any](path string) (*Journal[Entry], error) {
 	return journal, journal.write(journalHeader{journalVersion})
 }
 
+// OpenJournal carries on with a journal, after the last line that is whole.
+func OpenJournal[Entry any](path string) (*Journal[Entry], error) {
+	entries, err := ReadJournal[Entry](path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(path)
+	if whole := bytes.LastIndexByte(data, '\n') + 1; err == nil && whole < len(data) {
+		err = os.Truncate(path, int64(whole))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot mend the journal: %w", err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0o600)
+	return &Journal[Entry]{file: file, Entries: entries}, err
+}
+
 // Append adds an entry, and returns once it is on the disk.
 func (j *Journal[Entry]) Append(entry Entry) error {
 	j.Entries = append(j.Entries, entry)
@@ -91,7 +108,9 @@ func ReadJournal[Entry any](path string) ([]Entry, error) {
 	}
 	lines := bytes.Split(data, []byte("\n"))
 	var header journalHeader
-	if json.Unmarshal(lines[0], &header) != nil || header.Version < 1 {
+	if len(lines) == 1 { // a crash cut even that short
+		return nil, nil
+	} else if json.Unmarshal(lines[0], &header) != nil || header.Version < 1 {
 		return nil, fmt.Errorf("%s is not a nofudge journal", path)
 	}
 	if header.Version > journalVersion {

@@ -39,8 +39,8 @@ func (r *Runs) Close() { _ = r.root.Close() }
 // Create makes a file, and the folders above it, which git clean may have removed at any time.
 func (r *Runs) Create(name string) (*os.File, error) {
 	err := r.root.MkdirAll(path.Dir(name), 0o755)
-	if _, missing := r.root.Stat(RunsDir + "/.gitignore"); err == nil && missing != nil {
-		err = r.root.WriteFile(RunsDir+"/.gitignore", []byte("*\n"), 0o644)
+	if info, missing := r.root.Stat(RunsDir + "/.gitignore"); err == nil && (missing != nil || info.Size() == 0) {
+		err = errors.Join(r.root.MkdirAll(RunsDir, 0o755), r.root.WriteFile(RunsDir+"/.gitignore", []byte("*\n"), 0o644))
 	}
 	var file *os.File
 	if err == nil {

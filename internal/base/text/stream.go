@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -86,4 +87,16 @@ func (e *Ends) String() string {
 		return string(e.head) + string(e.tail)
 	}
 	return fmt.Sprintf("%s\n… %d bytes left out …\n%s", e.head, e.dropped, e.tail)
+}
+
+// Shared is a writer that several streams may write to at once.
+type Shared struct {
+	mutex sync.Mutex
+	To    io.Writer
+}
+
+func (w *Shared) Write(p []byte) (int, error) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.To.Write(p)
 }

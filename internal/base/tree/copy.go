@@ -57,6 +57,26 @@ func (t *Tree) NewCopy(s Snapshot) (*Copy, error) {
 	return c, nil
 }
 
+// Furnish gives a new work tree the ignored dependencies and env files of this one, and its version of some files.
+func (t *Tree) Furnish(other git.Repo, take func(name string) bool) error {
+	there, err := Open(other)
+	if err != nil {
+		return err
+	}
+	c := &Copy{Root: other.Root, tree: t}
+	if c.holds, err = there.Snapshot(); err != nil {
+		return err
+	}
+	here, err := t.Snapshot()
+	if err == nil {
+		err = c.Lay(c.holds.Mix(here, take))
+	}
+	if err != nil {
+		return err
+	}
+	return c.copyIgnored()
+}
+
 // Lay makes the copy hold another snapshot.
 func (c *Copy) Lay(s Snapshot) error {
 	err := c.tree.lay(c.Root, c.holds, s)

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -16,9 +15,11 @@ import (
 type Ignored map[string]identity
 
 type identity struct {
-	info fs.FileInfo
-	// born is zero where the file system does not tell.
-	born time.Time
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+	// Inode and Born are zero where the file system does not tell.
+	Inode uint64    `json:"inode"`
+	Born  time.Time `json:"born"`
 }
 
 func (t *Tree) identify(name string) (identity, bool) {
@@ -27,13 +28,13 @@ func (t *Tree) identify(name string) (identity, bool) {
 	if err != nil || !info.Mode().IsRegular() {
 		return identity{}, false
 	}
-	return identity{info, birthTime(full, info)}, true
+	_, inode := changeTime(info)
+	return identity{info.Size(), info.ModTime(), inode, birthTime(full, info)}, true
 }
 
 // is does not trust the inode alone, which a new file can take over from a deleted one.
 func (a identity) is(b identity) bool {
-	return a.info.Size() == b.info.Size() && a.info.ModTime().Equal(b.info.ModTime()) ||
-		os.SameFile(a.info, b.info) && !a.born.IsZero() && a.born.Equal(b.born)
+	return a.Size == b.Size && a.Modified.Equal(b.Modified) || a.Inode == b.Inode && !a.Born.IsZero() && a.Born.Equal(b.Born)
 }
 
 // Ignored notes the ignored plain files outside ignored folders, unless s holds them.
@@ -71,7 +72,7 @@ func (t *Tree) Reclaim(ignored Ignored, changes []Change) (moved bool) {
 				continue
 			}
 			i := slices.IndexFunc(missing, func(name string) bool {
-				return ignored[name].is(file) && os.SameFile(ignored[name].info, file.info) == sameInode
+				return ignored[name].is(file) && (ignored[name].Inode == file.Inode) == sameInode
 			})
 			if i >= 0 && root.MkdirAll(path.Dir(missing[i]), 0o755) == nil && root.Rename(change.Path, missing[i]) == nil {
 				removeEmptyParents(root, change.Path)

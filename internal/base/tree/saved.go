@@ -72,6 +72,13 @@ func (t *Tree) Load(name string) (Snapshot, error) {
 	return newSnapshot(files), nil
 }
 
+func (t *Tree) pinsPath() string { return filepath.Join(t.savedDir(), ".pinned") }
+
+// Pin keeps these saved snapshots from being pruned, and no others.
+func (t *Tree) Pin(names []string) error {
+	return store.WriteAtomic(t.pinsPath(), []byte(strings.Join(names, "\n")))
+}
+
 // Prune drops the oldest snapshots, and the objects that only they held. The caller must hold the
 // lock, and must have saved every snapshot that it still needs.
 func (t *Tree) Prune() {
@@ -80,7 +87,12 @@ func (t *Tree) Prune() {
 		return
 	}
 	old, wanted := saved[:len(saved)-keptSnapshots], map[string]bool{}
-	for _, name := range saved[len(old):] {
+	pins, _ := os.ReadFile(t.pinsPath()) // there may be none
+	old = slices.DeleteFunc(slices.Clone(old), func(name string) bool { return bytes.Contains(pins, []byte(name)) })
+	if len(old) < keptSnapshots/2 {
+		return
+	}
+	for _, name := range slices.DeleteFunc(saved, func(name string) bool { return slices.Contains(old, name) }) {
 		snapshot, err := t.Load(name)
 		if err != nil {
 			return // what it holds is unknown, so nothing is safe to remove

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,11 +19,25 @@ import (
 // snapshot nor expose an ignored one to an undo.
 type scope struct {
 	// Tracked files belong even when a rule matches them.
-	Tracked []string
+	Tracked names `json:"tracked"`
 	// Rules are all the ignore rules, rewritten to apply from the root.
-	Rules []string
+	Rules names `json:"rules"`
 	// Nested holds the scopes of submodules and other repositories inside the tree.
-	Nested map[string]*scope
+	Nested map[string]*scope `json:"nested"`
+	// Own are files and folders that nofudge itself writes. They never belong.
+	Own []string `json:"own,omitempty"`
+}
+
+// names are stored as bytes, since JSON would mend those that are not UTF-8.
+type names []string
+
+func (n names) MarshalJSON() ([]byte, error) { return json.Marshal([]byte(strings.Join(n, "\x00"))) }
+
+func (n *names) UnmarshalJSON(data []byte) error {
+	var joined []byte
+	err := json.Unmarshal(data, &joined)
+	*n = strings.FieldsFunc(string(joined), func(r rune) bool { return r == 0 })
+	return err
 }
 
 // toolOutput is never part of a tree unless it is tracked, whatever the project ignores.
@@ -147,6 +162,9 @@ func (s *scope) list(repo git.Repo) ([]string, error) {
 			files = append(files, dir+"/"+file)
 		}
 	}
+	files = slices.DeleteFunc(files, func(file string) bool {
+		return slices.ContainsFunc(s.Own, func(own string) bool { return file == own || strings.HasPrefix(file, own+"/") })
+	})
 	slices.Sort(files)
 	return slices.Compact(files), nil
 }

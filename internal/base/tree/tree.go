@@ -6,6 +6,7 @@ package tree
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,17 +49,40 @@ type Tree struct {
 	last Snapshot
 }
 
-// Open freezes the ignore rules of a work tree.
-func Open(repo git.Repo) (*Tree, error) {
+// Open freezes the ignore rules of a work tree. own names the files and folders in it that nofudge writes.
+func Open(repo git.Repo, own ...string) (*Tree, error) {
 	frozen, err := freeze(repo)
 	if err != nil {
 		return nil, fmt.Errorf("listing the work tree: %w", err)
 	}
+	frozen.Own = own
+	return open(repo, frozen), nil
+}
+
+// Rules returns the frozen rules, for Reopen.
+func (t *Tree) Rules() json.RawMessage {
+	data, _ := json.Marshal(t.scope) // it holds only text
+	return data
+}
+
+// Reopen is Open under the rules of an earlier moment.
+func Reopen(repo git.Repo, rules json.RawMessage) (*Tree, error) {
+	frozen := &scope{Nested: map[string]*scope{}}
+	if err := json.Unmarshal(rules, frozen); err != nil {
+		return nil, fmt.Errorf("the stored ignore rules are damaged: %w", err)
+	}
+	return open(repo, frozen), nil
+}
+
+// Whole reports whether its snapshots leave out only what git ignores.
+func (t *Tree) Whole() bool { return len(t.scope.Own) == 0 }
+
+func open(repo git.Repo, frozen *scope) *Tree {
 	t := &Tree{repo: repo, scope: frozen, objects: objects(filepath.Join(store.Private(repo.Dir), "objects"))}
 	if saved := t.Saved(); len(saved) > 0 {
 		t.last, _ = t.Load(saved[len(saved)-1]) // without it, every file is read
 	}
-	return t, nil
+	return t
 }
 
 // Snapshot stores the files as they are now.

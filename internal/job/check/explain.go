@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/adapter/report"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -15,6 +16,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/cause"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
+	"github.com/nofudge/nofudge/internal/judge/scope"
 )
 
 // maxMessage bounds a failure's message in JSON.
@@ -190,7 +192,12 @@ func (s *Session) describe(l *lead) {
 		maskTrace(l.Evidence, clean)
 	}
 	found := cause.Of(l.Failure, l.Output, l.Evidence)
-	l.Cause, l.Failure.Evidence = found.Cause, found.Evidence
+	if l.Cause, l.Failure.Evidence = found.Cause, found.Evidence; l.Scope == "" {
+		l.Scope, l.Component = scope.Of(scope.Evidence{
+			Failure: l.Failure, Lines: l.view.Lines(l.File), Declared: t.Line, Trace: l.Evidence,
+			Declares: func(name string) bool { return project.DependsOn(s.Root, path.Dir(l.File), name) },
+		})
+	}
 }
 
 // excerptAt returns the lines that lead up to a place, and the one after it.

@@ -82,6 +82,30 @@ func (o *Outcome) PickFiles(files map[string]bool) *Picks {
 	return picks
 }
 
+// PickBeside narrows a run to one whole file, even one that the command does not name, through the
+// runner that ran another. It returns nil when that cannot be done.
+func (o *Outcome) PickBeside(file, other string) *Picks {
+	for _, run := range o.Checks {
+		var plan runner.Plan
+		found := false
+		for _, s := range run.suites {
+			i := slices.IndexFunc(s.Tests, func(t result.Test) bool { return t.File == other })
+			if !s.recorded {
+				continue
+			} else if found || i < 0 || s.Printed || slices.Contains([]string{result.GoTest, result.Unittest, result.Cargo, result.Nextest, result.Dotnet}, s.Name()) {
+				plan = append(plan, s.Narrow(nil))
+				continue
+			}
+			whole := result.Test{Runner: s.Name(), Project: s.Tests[i].Project, File: file, Title: []string{file}, Fault: true}
+			plan, found = append(plan, s.Narrow([]result.Test{whole})), true
+		}
+		if found {
+			return &Picks{plans: map[string]runner.Plan{run.Name: withoutClashes(plan)}}
+		}
+	}
+	return nil
+}
+
 // Key is equal for picks that narrow a run in the same way.
 func (p *Picks) Key() string {
 	if p == nil {

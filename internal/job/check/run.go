@@ -95,9 +95,11 @@ func (s *Session) run(ctx context.Context, c config.Check, options Options, live
 	defer func() { _ = log.Close() }()
 
 	began, masked := time.Now(), s.Mask.Writer(io.MultiWriter(log, live))
-	exit, err := proc.Run(ctx, proc.Spec{
-		Command: c.Command, Dir: dir, Env: capture.Env(c.Command, c.Dir), Stdout: masked, Timeout: c.Timeout.Duration, Started: s.Started,
-	})
+	spec := proc.Spec{Command: c.Command, Dir: dir, Env: capture.Env(c.Command, c.Dir), Stdout: masked, Timeout: c.Timeout.Duration, Started: s.Started}
+	if both := (&text.Shared{To: masked}); s.Stdout != nil {
+		spec.Stdout, spec.Stderr = io.MultiWriter(both, s.Stdout), io.MultiWriter(both, s.Stderr)
+	}
+	exit, err := proc.Run(ctx, spec)
 	if err = errors.Join(err, masked.Flush()); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type Session struct {
 	Quarantines []config.Quarantine
 	// Started, if set, is told of each child process.
 	Started func(proc.Child)
+	// Stdout and Stderr, if set, get each stream of the checks too, unmasked.
+	Stdout, Stderr io.Writer
 }
 
 // NewSession prepares to run checks under root. Close it when done.

@@ -2,12 +2,14 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/base/config"
@@ -64,6 +66,8 @@ type Request struct {
 	Base    string
 	// Names picks checks by name, whatever their tier.
 	Names []string
+	// Timeout, if set, replaces that of every check.
+	Timeout time.Duration
 }
 
 // Selection is the checks to run, and those left out.
@@ -101,6 +105,8 @@ func (w Workspace) Select(settings config.Config, request Request) (Selection, e
 	}
 	if err := request.Tier.Validate(); err != nil {
 		return Selection{}, err
+	} else if request.Timeout < 0 {
+		return Selection{}, errors.New("--timeout must be a positive length of time, such as 90s or 10m")
 	}
 	selection, err := w.find(settings, request)
 	if err != nil {
@@ -119,9 +125,7 @@ func (w Workspace) Select(settings config.Config, request Request) (Selection, e
 	selection.Checks, selection.NotRun = nil, []NotRun{}
 	inTier := false
 	for _, c := range all {
-		if c.Timeout.Duration == 0 {
-			c.Timeout = settings.CheckTimeout
-		}
+		c.Timeout.Duration = cmp.Or(request.Timeout, c.Timeout.Duration, settings.CheckTimeout.Duration)
 		switch {
 		case len(request.Names) > 0 && !slices.Contains(request.Names, c.Name):
 			selection.NotRun = append(selection.NotRun, NotRun{c.Name, "not named"})

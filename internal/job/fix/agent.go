@@ -35,8 +35,8 @@ func (a *Agent) name() string {
 	return a.Name
 }
 
-// ChooseAgent returns the host that the settings name, or else one that is on PATH: first one that the project uses.
-func ChooseAgent(root string, settings config.Config) (*Agent, error) {
+// chooseAgent returns the host that the settings name, or else one that is on PATH: first one that the project uses.
+func chooseAgent(root string, settings config.Config) (*Agent, error) {
 	var agent Agent
 	var err error
 	if settings.Agent != "" {
@@ -62,27 +62,6 @@ const (
 	firstPause, maxPause, maxWait = 5 * time.Second, 5 * time.Minute, time.Hour
 )
 
-// timeLeft is how long a worker that starts now may run.
-func (d *driver) timeLeft() time.Duration {
-	if d.Settings.MaxTime.Duration == 0 {
-		return d.Settings.WorkerTimeout.Duration
-	}
-	return max(time.Millisecond, min(d.Settings.WorkerTimeout.Duration, d.Settings.MaxTime.Duration-time.Since(d.began)))
-}
-
-// overBudget names the budget that is spent, with what a running agent has used so far, or returns "".
-func (d *driver) overBudget(running host.Usage) string {
-	switch used, limit := d.spent.Plus(running), d.Settings; {
-	case limit.MaxTokens > 0 && used.Tokens != nil && *used.Tokens >= limit.MaxTokens:
-		return text.Plural(limit.MaxTokens, "token")
-	case limit.MaxCost > 0 && used.Cost != nil && *used.Cost >= limit.MaxCost:
-		return fmt.Sprintf("$%g", limit.MaxCost)
-	case limit.MaxTime.Duration > 0 && time.Since(d.began) >= limit.MaxTime.Duration:
-		return limit.MaxTime.String()
-	}
-	return ""
-}
-
 // runAgent runs the agent, and again after a pause for as long as it meets a rate limit.
 func (d *driver) runAgent(ctx context.Context, a *attempt, spec proc.Spec, prompt, label string) (ended, error) {
 	for pause, waited := firstPause, time.Duration(0); ; pause = min(2*pause, maxPause) {
@@ -100,7 +79,7 @@ func (d *driver) runAgent(ctx context.Context, a *attempt, spec proc.Spec, promp
 			a.Fault, a.Idle, a.Spent = "", false, d.overBudget(host.Usage{})
 		}
 		wait := cmp.Or(stream.RetryAfter, pause)
-		if waited += wait; a.Fault != host.RateLimit || waited > maxWait || d.Settings.MaxTime.Duration > 0 && time.Since(d.began)+wait > d.Settings.MaxTime.Duration {
+		if waited += wait; a.Fault != host.RateLimit || waited > maxWait || d.Settings.MaxTime.Duration > 0 && d.elapsed()+wait > d.Settings.MaxTime.Duration {
 			d.unmetered = a.Fault == "" && (d.Settings.MaxTokens > 0 && stream.Usage.Tokens == nil || d.Settings.MaxCost > 0 && stream.Usage.Cost == nil)
 			return ended{exit, stream.Reply, map[bool]string{true: stream.Detail}[a.Fault != "" || a.Idle]}, nil
 		}
@@ -123,11 +102,11 @@ func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt 
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	job := host.Job{
-		Model: d.Settings.Model, Effort: d.Settings.Effort, Prompt: prompt, PromptFile: strings.TrimSuffix(a.Log, ".log") + ".prompt.md",
+		Model: a.Model, Effort: a.Effort, Prompt: prompt, PromptFile: a.promptPath(),
 		Root: d.session.Root, Scratch: scratch, Cost: d.Settings.MaxCost,
 	}
-	if d.spent.Cost != nil && job.Cost > 0 {
-		job.Cost -= *d.spent.Cost
+	if cost := d.charged(host.Usage{}).Cost; cost != nil && job.Cost > 0 {
+		job.Cost -= *cost
 	}
 	if self, err := os.Executable(); err == nil && (!d.Agent.InstalledIn(d.session.Root) || !proc.OnPath("nofudge")) {
 		job.Guard = filepath.ToSlash(self)
@@ -158,8 +137,8 @@ func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt 
 		l.After(w.stream)
 	}
 	// Hosts skip hooks without a word.
-	if d.caveats = l.Caveats; w.stream.Acted && hook.LastFired(d.repo, d.Agent.Name, hook.InWorker).Before(began) {
-		d.caveats = append(d.caveats, d.Agent.Title+" worked without the guard, though the rails judged its edits; it needs nofudge init, and the steps that init prints")
+	if d.note(l.Caveats...); w.stream.Acted && hook.LastFired(d.repo, d.Agent.Name, hook.InWorker).Before(began) {
+		d.note(d.Agent.Title + " worked without the guard, though the rails judged its edits; it needs nofudge init, and the steps that init prints")
 	}
 	return w.stream, exit, err
 }
@@ -173,6 +152,8 @@ type watcher struct {
 	shown     string
 	done      bool
 	spent     string
+	// journaled is the usage that a crash would not lose.
+	journaled string
 }
 
 func (w *watcher) Write(p []byte) (int, error) {
@@ -187,6 +168,10 @@ func (w *watcher) Write(p []byte) (int, error) {
 		} else {
 			w.lingering.Stop()
 		}
+	}
+	if used := w.stream.Usage; used != (host.Usage{}) && used.String() != w.journaled {
+		w.journaled = used.String()
+		w.jot(entry{Used: new(w.driver.spent.Plus(used))})
 	}
 	if !w.done && w.stream.Usage != (host.Usage{}) {
 		w.spent = w.overBudget(w.stream.Usage)

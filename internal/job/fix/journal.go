@@ -2,6 +2,8 @@ package fix
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
@@ -15,29 +17,76 @@ import (
 
 // entry is one line of the journal. Its events replay the loop; the rest is for the log and prompts.
 type entry struct {
-	At    time.Time   `json:"at"`
-	Start *started    `json:"start,omitempty"`
-	Child *proc.Child `json:"child,omitempty"`
+	At    time.Time `json:"at"`
+	Start *started  `json:"start,omitempty"`
+	// Driver is a process that takes the run up, and Child one that it starts.
+	Driver *proc.Child `json:"driver,omitempty"`
+	Child  *proc.Child `json:"child,omitempty"`
+	// Elapsed and Used are the spending so far.
+	Elapsed time.Duration `json:"elapsed,omitempty"`
+	Used    *host.Usage   `json:"used,omitempty"`
+	Seen    *seen         `json:"seen,omitempty"`
+	// Outputs are the files that the checks write, and Theirs those that changed after a crash.
+	Outputs []string `json:"outputs,omitempty"`
+	Theirs  []string `json:"theirs,omitempty"`
 	loop.Event
-	// Check goes with the event Ran, and Attempt with Worked.
-	Check   *checked `json:"check,omitempty"`
-	Attempt *attempt `json:"attempt,omitempty"`
-	// Undone goes with the event Violated.
-	Undone *Undone `json:"undone,omitempty"`
-	End    *Report `json:"end,omitempty"`
+	// Check goes with the event Ran. Attempt ends what Began began.
+	Began    *attempt  `json:"began,omitempty"`
+	Check    *checked  `json:"check,omitempty"`
+	Attempt  *attempt  `json:"attempt,omitempty"`
+	Measured *measured `json:"measured,omitempty"`
+	Prepare  *prepared `json:"prepare,omitempty"`
+	// Undone ends what Undoing announced.
+	Undoing *undoing `json:"undoing,omitempty"`
+	Undone  *Undone  `json:"undone,omitempty"`
+	End     *Report  `json:"end,omitempty"`
 }
 
 type started struct {
 	Command string      `json:"command"`
 	Worker  string      `json:"worker"`
 	Limits  loop.Limits `json:"limits"`
-	// Snapshot names the saved tree from before the run, and Head the commit checked out then.
-	Snapshot string `json:"snapshot"`
-	Head     string `json:"head"`
+	Step    bool        `json:"step,omitempty"`
+	Branch  string      `json:"branch"`
+	Log     string      `json:"log"`
+}
+
+// latest returns the last entry that has something, or an empty one.
+func latest(entries []entry, has func(entry) bool) entry {
+	for _, e := range slices.Backward(entries) {
+		if has(e) {
+			return e
+		}
+	}
+	return entry{}
+}
+
+// pending returns the attempt that began and was never judged, or nil.
+func pending(entries []entry) *attempt {
+	return latest(entries, func(e entry) bool { return e.Began != nil || e.Attempt != nil }).Began
+}
+
+// ending returns how the run ended, or nil if it has not, or has been taken up since.
+func ending(entries []entry) *Report {
+	return latest(entries, func(e entry) bool { return e.End != nil || e.Driver != nil }).End
+}
+
+func lastSeen(entries []entry) *seen {
+	return latest(entries, func(e entry) bool { return e.Seen != nil }).Seen
+}
+
+func snapshotsOf(entries []entry) (names []string) {
+	for _, e := range entries {
+		if e.Seen != nil {
+			names = append(names, e.Seen.Snapshot)
+		}
+	}
+	return slices.Compact(names)
 }
 
 type checked struct {
 	Action   loop.Action   `json:"action"`
+	Command  string        `json:"command"`
 	ExitCode int           `json:"exitCode"`
 	Counts   result.Counts `json:"counts"`
 	Failures int           `json:"failures"`
@@ -47,7 +96,7 @@ type checked struct {
 }
 
 func summarise(action loop.Action, outcome *check.Outcome, open []result.Failure) *checked {
-	c := &checked{Action: action, ExitCode: outcome.ExitCode(), Counts: outcome.Counts, Failures: len(open)}
+	c := &checked{Action: action, Command: outcome.Command, ExitCode: outcome.ExitCode(), Counts: outcome.Counts, Failures: len(open)}
 	if len(open) > 0 {
 		c.Kind, c.Signal = open[0].Kind, signal(open[0])
 	}
@@ -66,8 +115,32 @@ func signal(f result.Failure) string {
 	return f.Where() + ": " + said
 }
 
+// component is a part that an attempt was given, with its first failure.
+type component struct {
+	Key    string       `json:"key"`
+	Name   string       `json:"name,omitempty"`
+	Scope  result.Scope `json:"scope"`
+	File   string       `json:"file"`
+	Signal string       `json:"signal"`
+}
+
+func (c component) label() string { return cmp.Or(c.Name, c.File, "the command") }
+
+// attempt is one turn of a worker. A verifier's has the number of the attempt that it follows.
 type attempt struct {
-	Number     int      `json:"number"`
+	Number     int         `json:"number"`
+	Role       string      `json:"role"`
+	Model      string      `json:"model,omitempty"`
+	Effort     string      `json:"effort,omitempty"`
+	Components []component `json:"components,omitempty"`
+	Began      time.Time   `json:"began"`
+	// Before and After name saved snapshots.
+	Before string `json:"before"`
+	After  string `json:"after,omitempty"`
+	// Frozen lists the frozen files that it changed.
+	Frozen []string `json:"frozen,omitempty"`
+	// Optional is true for one that counts only if it changed something, as when a crash cut it off.
+	Optional   bool     `json:"optional,omitempty"`
 	ExitCode   int      `json:"exitCode"`
 	TimedOut   bool     `json:"timedOut,omitempty"`
 	Hypothesis string   `json:"hypothesis,omitempty"`
@@ -78,7 +151,7 @@ type attempt struct {
 	// Usage is that of an agent, and Fault what kept it from its model.
 	Usage host.Usage `json:"usage,omitzero"`
 	Fault host.Fault `json:"fault,omitempty"`
-	// Idle is true for an agent that failed before its model had answered.
+	// Idle is true for an agent that failed before its model had answered, or an optional attempt that did nothing.
 	Idle bool `json:"idle,omitempty"`
 	// Spent names the budget that cut it short.
 	Spent string `json:"spent,omitempty"`
@@ -86,7 +159,7 @@ type attempt struct {
 
 // started reports whether the worker got to work. One that edited files did, unless it then lost its model.
 func (a *attempt) started() bool {
-	return a.Fault == "" && (a.ExitCode != 126 && a.ExitCode != 127 && a.ExitCode != 75 && !a.Idle || len(a.Changed) > 0)
+	return a.Fault == "" && (a.ExitCode != 126 && a.ExitCode != 127 && a.ExitCode != 75 && !a.Idle || len(a.Changed)+len(a.Frozen) > 0)
 }
 
 func (a *attempt) diagnosis() string { return cmp.Or(a.Said, a.Hypothesis) }
@@ -100,22 +173,25 @@ type iteration struct {
 	narrow, full string
 	passes       int
 	// failure is the last red run after it.
-	failure *checked
-	undone  *Undone
+	failure  *checked
+	undone   *Undone
+	measured *measured
 }
 
 // iterations is the journal as a list of attempts.
 func iterations(entries []entry) []*iteration {
 	var list []*iteration
-	var red *checked
+	red := &checked{}
 	for _, e := range entries {
-		if e.Attempt != nil && (e.Attempt.started() || e.Undone != nil) {
+		if e.Attempt != nil && e.Attempt.Role != verifier && (e.Attempt.started() || e.Violated) {
 			list = append(list, &iteration{at: e.At, before: red, attempt: e.Attempt})
 		}
-		if e.Undone != nil {
-			list[len(list)-1].undone = e.Undone
+		if n := len(list) - 1; n >= 0 && e.Undone != nil && len(e.Undone.Findings) > 0 {
+			list[n].undone = e.Undone
+		} else if n >= 0 && e.Measured != nil {
+			list[n].measured = e.Measured
 		}
-		if e.Check == nil || e.Ran.Unsure {
+		if e.Check == nil || e.Ran == nil || e.Ran.Unsure || e.Check.Action == loop.Review && e.Ran.Verdict == result.Green {
 			continue
 		}
 		word := "pass"
@@ -126,9 +202,9 @@ func iterations(entries []entry) []*iteration {
 			continue
 		}
 		current := list[len(list)-1]
-		if e.Check.Action == loop.Rerun {
+		if e.Check.Action == loop.Rerun || e.Check.Action == loop.Own {
 			current.narrow = word
-		} else if current.full = word; word == "pass" {
+		} else if current.full = word; word == "pass" && e.Check.Action != loop.Final {
 			current.passes++
 		}
 		if current.failure = nil; word == "fail" {
@@ -143,6 +219,10 @@ func (it *iteration) outcome() string {
 	switch {
 	case it.undone != nil:
 		return "broke a rail, and was undone"
+	case len(it.attempt.Frozen) > 0:
+		return "failed, since it changed frozen files, which were put back: " + strings.Join(it.attempt.Frozen, ", ")
+	case it.measured != nil && it.measured.Reverted:
+		return "measured " + figure(it.measured.Value) + ", which is worse than the baseline, and was taken back"
 	case it.failure == nil && it.full == "":
 		return "not verified"
 	case it.failure == nil:
@@ -151,4 +231,8 @@ func (it *iteration) outcome() string {
 		return "passed " + text.Plural(it.passes, "time") + ", then failed: " + it.failure.Signal
 	}
 	return text.Plural(it.failure.Failures, "failure") + " left, the first being " + it.failure.Signal
+}
+
+func (a *attempt) had(key string) bool {
+	return slices.ContainsFunc(a.Components, func(c component) bool { return c.Key == key })
 }

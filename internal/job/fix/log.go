@@ -21,9 +21,13 @@ func renderLog(entries []entry) string {
 		text.Code(start.Worker), text.Plural(start.Limits.Attempts, "attempt"), text.Plural(start.Limits.Passes, "pass"))
 	for _, it := range iterations(entries) {
 		fmt.Fprintf(&b, "\n## Iteration %d — %s\n\n", it.attempt.Number, it.at.Format(time.RFC3339))
-		fmt.Fprintf(&b, "**Verify command:** %s\n**Exit code:** %d\n\n", text.Code(start.Command), it.before.ExitCode)
-		fmt.Fprintf(&b, "**Primary failure:** %s\n- Signal: %s\n", it.before.Kind, text.Code(it.before.Signal))
-		fmt.Fprintf(&b, "- Hypothesis: %s\n\n**Fix applied:**\n", text.Prose(cmp.Or(it.attempt.Hypothesis, "none given")))
+		fmt.Fprintf(&b, "**Verify command:** %s\n**Exit code:** %d\n\n", text.Code(cmp.Or(it.before.Command, start.Command)), it.before.ExitCode)
+		fmt.Fprintf(&b, "**Primary failure:** %s\n- Signal: %s\n", cmp.Or(it.before.Kind, "none"), text.Code(cmp.Or(it.before.Signal, "the checks passed")))
+		fmt.Fprintf(&b, "- Hypothesis: %s\n", text.Prose(cmp.Or(it.attempt.Hypothesis, "none given")))
+		if given := it.attempt.Components; len(given) > 0 {
+			fmt.Fprintf(&b, "- Scope: %s, given to the %s\n", given[0].Scope, it.attempt.Role)
+		}
+		b.WriteString("\n**Fix applied:**\n")
 		writeChanges(&b, it.attempt.Changed)
 		if it.attempt.TimedOut {
 			b.WriteString("\nThe worker ran out of time, and was ended.\n")
@@ -31,13 +35,15 @@ func renderLog(entries []entry) string {
 			fmt.Fprintf(&b, "\nThe worker exited with code %d.\n", it.attempt.ExitCode)
 		}
 		fmt.Fprintf(&b, "\n**Narrow re-run result:** %s\n**Full verify result:** %s\n", cmp.Or(it.narrow, "not run"), cmp.Or(it.full, "deferred"))
-		fmt.Fprintf(&b, "**Outcome:** %s\n**Worker's output:** %s\n", text.Prose(it.outcome()), text.Code(it.attempt.Log))
+		if fmt.Fprintf(&b, "**Outcome:** %s\n", text.Prose(it.outcome())); !start.Step {
+			fmt.Fprintf(&b, "**Worker's output:** %s\n", text.Code(it.attempt.Log))
+		}
 		if it.undone != nil {
 			fmt.Fprintf(&b, "\n**Rails broken** (the edits are kept in %s):\n", text.Code(it.undone.Patch))
 			writeFindings(&b, it.undone.Findings)
 		}
 	}
-	if end := entries[len(entries)-1].End; end != nil {
+	if end := ending(entries); end != nil {
 		writeResult(&b, end)
 	}
 	return b.String()
@@ -69,7 +75,7 @@ func writeFindings(b *strings.Builder, findings []result.Finding) {
 
 func writeResult(b *strings.Builder, end *Report) {
 	fmt.Fprintf(b, "\n## Result\n\n**Stop condition:** %s (%s)\n**Verify command:** %s\n**Iterations:** %d\n**Passes:** %d\n\n**Changed:**\n",
-		end.Verdict, end.Reason, text.Code(end.Command), end.Iterations, end.Passes)
+		end.Verdict, text.Prose(end.Reason), text.Code(end.Command), end.Iterations, end.Passes)
 	writeChanges(b, end.Changed)
 	if len(end.Failures) > 0 {
 		b.WriteString("\n**Remaining failures:**\n")
@@ -90,5 +96,8 @@ func writeResult(b *strings.Builder, end *Report) {
 	for _, note := range end.Caveats {
 		fmt.Fprintf(b, "\n**Note:** %s\n", text.Prose(note))
 	}
-	fmt.Fprintf(b, "\n**Next:** %s\n", end.Next)
+	if end.Metric != nil {
+		fmt.Fprintf(b, "\n**Metric:** %s\n", end.Metric)
+	}
+	fmt.Fprintf(b, "\n**Next:** %s\n", text.Prose(end.Next))
 }

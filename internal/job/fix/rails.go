@@ -5,22 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/job/gate"
 	"github.com/nofudge/nofudge/internal/judge/rails"
 )
 
-// checkpoint is a state to go back to.
-type checkpoint struct {
-	files tree.Snapshot
-	git.Position
-}
-
-// Undone is a violation, with where its edits are kept.
+// Undone is a set of edits that were taken back, with where they are kept.
 type Undone struct {
+	// Findings are the rails that they broke, if that was why.
 	Findings []result.Finding `json:"findings"`
 	Patch    string           `json:"patch"`
 	// Name is what nofudge restore knows it by.
@@ -29,92 +25,137 @@ type Undone struct {
 	Commit string `json:"commit,omitempty"`
 }
 
-func (d *driver) checkpoint() (checkpoint, error) {
-	files, err := d.verifier.Look()
-	if err != nil {
-		return checkpoint{}, err
-	}
-	if files.Ignored, err = d.verifier.Files.Ignored(files); err != nil {
-		return checkpoint{}, err
-	}
-	if d.start.files.Ignored == nil { // no worker has run yet
-		d.start.files.Ignored = files.Ignored
-	}
-	position, err := d.repo.Hold()
-	return checkpoint{files, position}, err
+// undoing announces an undo, so that one which a crash cuts short can be finished.
+type undoing struct {
+	Undone
+	// Slot is the checkpoint that Paths go back to. They are bytes, since a name need not be UTF-8.
+	Slot  string   `json:"slot"`
+	Paths [][]byte `json:"paths"`
+	Why   string   `json:"why"`
 }
 
-// displaced reports whether another branch is checked out. The files are then not this run's to judge.
-func (d *driver) displaced() bool { return d.repo.Branch() != d.start.Branch }
-
-// judgeAttempt holds all edits since the start to the rails. The earlier ones were clean, so a
-// violation undoes only this attempt.
-func (d *driver) judgeAttempt(e *entry, before checkpoint) error {
-	d.judged, d.judgement = d.verifier.JudgeEdits(d.policy), gate.Judgement{}
-	findings := d.judged.Findings
-	for _, change := range e.Attempt.Changed {
+// judgeEdits holds all edits since the start to the rails. With a goal, behaviour may change on purpose.
+func (d *driver) judgeEdits(changed []Change) {
+	judged := d.verifier.JudgeEdits(d.policy, !d.hasGoal())
+	for _, change := range changed {
 		if change.Unexplained() && d.policy.Rails.RequireReasons {
 			f := result.Finding{Rule: rails.Unexplained, File: change.Path, Line: 1, Message: "no failure leads to this file, and the worker gave no reason for changing it", Instead: rails.Advice(rails.Unexplained)}
 			f.Identify()
-			findings = append(findings, f)
+			judged.Findings = append(judged.Findings, f)
 		}
 	}
-	if d.policy.Admit(&d.judgement, d.session.Mask, findings, d.judged.Notes); len(d.judgement.Findings) == 0 {
-		return nil
-	}
-	return d.undo(e, before, e.Attempt.Number)
+	d.judgement = gate.Judgement{}
+	d.policy.Admit(&d.judgement, d.session.Mask, judged.Findings, judged.Notes)
 }
 
 // inspect takes the census and replays the old tests. What they find may stem from any attempt, so
 // a violation undoes them all.
 func (d *driver) inspect(ctx context.Context, e *entry) error {
-	d.judged, d.judgement = d.verifier.JudgeEdits(d.policy), gate.Judgement{}
-	inquiry, err := d.verifier.Inspect(ctx, d.judged, d.census, true)
+	judged := d.verifier.JudgeEdits(d.policy, !d.hasGoal())
+	inquiry, err := d.verifier.Inspect(ctx, judged, d.census, !d.hasGoal())
 	if err != nil {
 		return err
 	}
-	d.policy.Admit(&d.judgement, d.session.Mask, nil, d.judged.Notes)
-	if d.policy.Admit(&d.judgement, d.session.Mask, append(d.judged.Findings, inquiry.Findings...), inquiry.Notes); len(d.judgement.Findings) == 0 {
-		return nil
-	}
-	if e.Displaced = d.displaced(); e.Displaced {
-		return nil
-	}
-	return d.undo(e, d.start, d.state.Attempts)
+	d.judgement, d.inspected = gate.Judgement{}, e.Ran.Tree
+	d.policy.Admit(&d.judgement, d.session.Mask, nil, judged.Notes)
+	d.policy.Admit(&d.judgement, d.session.Mask, append(judged.Findings, inquiry.Findings...), inquiry.Notes)
+	return d.enforce(e, atStart, d.state.Attempts)
 }
 
-// undo goes back to a checkpoint, and keeps what it removes as a patch and for nofudge restore.
-func (d *driver) undo(e *entry, to checkpoint, attempt int) error {
+// enforce undoes to a checkpoint, if the judgement has a finding.
+func (d *driver) enforce(e *entry, slot string, attempt int) (err error) {
+	findings := d.judgement.Findings
+	if len(findings) == 0 {
+		return nil
+	} else if d.displaced() {
+		e.Event = displacement()
+		return nil
+	}
+	e.Violated, d.judgement = true, gate.Judgement{}
+	e.Undoing, err = d.planUndo(slot, fmt.Sprintf("attempt-%d", attempt), fmt.Sprintf("attempt %d broke the rail %s", attempt, findings[0].Rule), findings)
+	return err
+}
+
+// planUndo works out the way back to a checkpoint, and keeps what it will remove as a patch.
+func (d *driver) planUndo(slot, name, why string, findings []result.Finding) (*undoing, error) {
+	to, err := d.held(slot)
+	if err != nil {
+		return nil, err
+	}
 	present, err := d.verifier.Look()
-	if err == nil && d.verifier.Files.Reclaim(to.files.Ignored, d.verifier.Changes(to.files, present)) {
+	if err == nil && d.verifier.Files.Reclaim(to.Ignored, d.verifier.Changes(to.files, present)) {
 		present, err = d.verifier.Look()
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	edited := map[string]bool{}
+	u := &undoing{Undone: Undone{Findings: append([]result.Finding{}, findings...), Patch: d.dir() + "/" + name + ".patch"}, Slot: slot, Why: why}
 	for _, change := range d.verifier.Changes(to.files, present) {
-		edited[change.Path] = true
+		if !slices.Contains(d.theirs, change.Path) || slices.ContainsFunc(findings, func(f result.Finding) bool { return f.File == change.Path }) {
+			u.Paths = append(u.Paths, []byte(change.Path))
+		}
 	}
-	target := present.Mix(to.files, func(name string) bool { return edited[name] })
-	undone := &Undone{Findings: d.judgement.Findings, Patch: fmt.Sprintf("%s/attempt-%d.patch", d.dir, attempt)}
-	patch, err := d.verifier.Files.Patch(target, present)
+	return u, d.keepPatch(u.Patch, u.target(present, to), present)
+}
+
+func (u undoing) target(present tree.Snapshot, to checkpoint) tree.Snapshot {
+	taken := map[string]bool{}
+	for _, name := range u.Paths {
+		taken[string(name)] = true
+	}
+	return present.Mix(to.files, func(name string) bool { return taken[name] })
+}
+
+func (d *driver) keepPatch(name string, from, to tree.Snapshot) error {
+	patch, err := d.verifier.Files.Patch(from, to)
 	if err == nil {
-		err = d.session.Runs.Write(undone.Patch, bytes.NewReader(patch))
+		err = d.session.Runs.Write(name, bytes.NewReader(patch))
 	}
 	if err != nil {
-		return fmt.Errorf("the worker broke a rail, but its edits could not be saved, so nothing was undone: %w", err)
+		return fmt.Errorf("the edits could not be saved, so nothing was undone: %w", err)
 	}
-	record, err := d.verifier.Files.Undo(present, target, fmt.Sprintf("attempt %d broke the rail %s", attempt, undone.Findings[0].Rule))
-	if record.Name == "" {
+	return nil
+}
+
+// carryOut makes an undo, and keeps what it removes for nofudge restore.
+func (d *driver) carryOut(u undoing) error {
+	to, err := d.held(u.Slot)
+	if err != nil {
+		return err
+	}
+	present, err := d.verifier.Look()
+	if err != nil {
+		return err
+	}
+	record, err := d.verifier.Files.Undo(present, u.target(present, to), u.Why)
+	if u.Name = record.Name; u.Name == "" {
 		return err
 	}
 	// A file that could not be put back does not hold up the rest.
-	left, returnErr := d.repo.Return(to.Position, "refs/nofudge/undone/"+record.Name)
-	if err := errors.Join(err, returnErr); err != nil {
+	var returnErr error
+	if !slices.Contains(d.theirs, theirCommit) {
+		u.Commit, returnErr = d.repo.Return(to.Position, "refs/nofudge/undone/"+u.Name)
+	}
+	now, lookErr := d.look()
+	if err := errors.Join(err, returnErr, lookErr); err != nil {
 		return err
 	}
-	undone.Name, undone.Commit = record.Name, left
-	e.Violated, e.Undone, d.judgement = true, undone, gate.Judgement{}
-	return nil
+	return d.record(entry{Undone: &u.Undone, Seen: now.seen()})
+}
+
+// thaw puts back the bundle's frozen files, and returns those that had changed.
+func (d *driver) thaw() ([]string, error) {
+	if d.Bundle == nil || d.displaced() {
+		return nil, nil
+	}
+	return d.Bundle.Restore(d.repo.Root, fmt.Sprintf("%s/frozen-%d", d.dir(), len(d.journal.Entries)))
+}
+
+// refreeze is thaw for a change that no attempt is blamed for.
+func (d *driver) refreeze() error {
+	restored, err := d.thaw()
+	for _, file := range restored {
+		d.note(text.Line(file, 200) + " is frozen during a run, and was put back; the changed version is under " + d.dir())
+	}
+	return err
 }

@@ -6,62 +6,129 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/proc"
+	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/loop"
 )
 
+// The roles of a worker.
+const (
+	developer = "developer"
+	tester    = "tester"
+	verifier  = "verifier"
+)
+
+// newAttempt is the attempt that the state calls for.
+func (d *driver) newAttempt() *attempt {
+	a := &attempt{Number: d.state.Attempts + 1, Role: developer, Changed: []Change{}}
+	for _, f := range d.targets() {
+		if f.Scope == result.TestInvalid {
+			a.Role = tester
+		}
+		if !a.had(componentOf(f)) && len(a.Components) < maxListed {
+			a.Components = append(a.Components, component{componentOf(f), f.Component, f.Scope, f.File, signal(f)})
+		}
+	}
+	return a
+}
+
+// begin stores the prompt, and a checkpoint from which the attempt can be judged whatever happens.
+func (d *driver) begin(a *attempt, prompt string) error {
+	efforts := d.efforts()
+	if a.Model, a.Effort = d.Settings.Model, efforts[min(a.Number, len(efforts))-1]; d.state.Escalated {
+		a.Model, a.Effort = d.Settings.EscalateModel, cmp.Or(d.bundled().EscalateModelReasoningEffort, a.Effort)
+	}
+	a.Log = fmt.Sprintf("%s/%s-%d.log", d.dir(), map[bool]string{true: verifier, false: "attempt"}[a.Role == verifier], a.Number)
+	if err := d.session.Runs.Write(a.promptPath(), strings.NewReader(prompt)); err != nil {
+		return err
+	}
+	files, err := d.verifier.Look()
+	if err != nil {
+		return err
+	}
+	before, err := d.hold(atAttempt, files)
+	if a.Before, a.Began = before.Snapshot, time.Now().UTC(); err != nil {
+		return err
+	}
+	return d.record(entry{Began: new(*a), Seen: before.seen()})
+}
+
+func (a *attempt) promptPath() string { return strings.TrimSuffix(a.Log, ".log") + ".prompt.md" }
+
 // work starts a fresh worker, and records what it changed.
 func (d *driver) work(ctx context.Context) (entry, error) {
-	a := &attempt{Number: d.state.Attempts + 1, Changed: []Change{}}
-	stem := fmt.Sprintf("%s/attempt-%d", d.dir, a.Number)
-	prompt := d.prompt(a.Number)
-	if err := d.session.Runs.Write(stem+".prompt.md", strings.NewReader(prompt)); err != nil {
-		return entry{}, err
-	}
-	before, err := d.checkpoint()
-	if err != nil {
-		return entry{}, err
-	}
+	a := d.newAttempt()
 	label := fmt.Sprintf("attempt %d/%d: ", a.Number, d.state.Limits.Attempts)
-	a.Log = stem + ".log"
-	exit, err := d.runWorker(ctx, a, prompt, label)
-	if err != nil {
-		d.Progress.End("")
-		return entry{}, err
+	if a.Role == tester {
+		label = strings.Replace(label, ":", ", as the tester:", 1)
 	}
-	after, err := d.verifier.Look()
-	if err != nil {
-		d.Progress.End("")
-		return entry{}, err
-	}
+	e, _, err := d.employ(ctx, a, d.prompt(a), label)
+	return e, err
+}
 
-	said := parseReply(d.session.Mask.Text(text.Clean(exit.reply)))
-	a.ExitCode, a.TimedOut, a.Hypothesis = exit.Code, exit.TimedOut, said.hypothesis
-	near := blastRadius(d.verifier.Files, after, d.verifier.Open())
-	for _, change := range d.verifier.Changes(before.files, after) {
-		a.Changed = append(a.Changed, Change{change, said.reasonFor(change.Path, d.session.Root), !near(change.Path)})
+// employ runs a worker in any role, judges its edits, and returns its reply.
+func (d *driver) employ(ctx context.Context, a *attempt, prompt, label string) (e entry, words string, err error) {
+	if err := d.begin(a, prompt); err != nil {
+		return e, "", err
 	}
-	if said.specGap {
-		a.Said = said.body
-	} else if a.Fault != "" || exit.Code != 0 && len(a.Changed) == 0 && !exit.TimedOut {
+	exit, err := d.runWorker(ctx, a, prompt, label)
+	if err == nil {
+		a.ExitCode, a.TimedOut, words = exit.Code, exit.TimedOut, d.session.Mask.Text(text.Clean(exit.reply))
+		e, err = d.takeStock(a, parseReply(words))
+	}
+	if err != nil {
+		d.Progress.End("")
+		return e, "", err
+	}
+	if a.Said == "" && (a.Fault != "" || exit.Code != 0 && len(a.Changed) == 0 && !exit.TimedOut) {
 		a.Said = lastLines(d.session.Mask.Text(text.Clean(exit.printed)))
 	}
 	d.Progress.End(label + a.line() + " in " + text.Duration(exit.Took))
-	e := entry{Event: loop.Event{Worked: &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap}}, Attempt: a}
-	if a.Fault != "" {
-		e.Worked.Why = a.line()
+	return e, words, nil
+}
+
+// takeStock ends an attempt: it puts the frozen files back, lists what else changed, and holds that
+// to the rails. The earlier attempts were clean, so a violation undoes only this one.
+func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
+	if a.Frozen, err = d.thaw(); err != nil {
+		return e, err
 	}
-	if e.Displaced = d.displaced(); e.Displaced {
+	before, err := d.verifier.Files.Load(a.Before)
+	if err != nil {
+		return e, err
+	}
+	after, err := d.look()
+	if err != nil {
+		return e, err
+	}
+	if a.After, a.Hypothesis = after.Snapshot, said.hypothesis; said.specGap {
+		a.Said = said.body
+	}
+	near := blastRadius(d.verifier.Files, after.files, d.brief.Open)
+	for _, change := range d.verifier.Changes(before, after.files) {
+		if !slices.Contains(d.theirs, change.Path) {
+			a.Changed = append(a.Changed, Change{change, said.reasonFor(change.Path, d.session.Root), !d.hasGoal() && !near(change.Path)})
+		}
+	}
+	if e = (entry{Attempt: a, Seen: after.seen(), Outputs: d.verifier.Outputs()}); d.displaced() {
+		e.Event = displacement()
 		return e, nil
 	}
-	return e, d.judgeAttempt(&e, before)
+	d.judgeEdits(a.Changed)
+	if a.Idle = a.Idle || a.Optional && len(a.Changed)+len(a.Frozen)+len(d.judgement.Findings) == 0 && !said.specGap; a.Role != verifier && (!a.Optional || !a.Idle) {
+		e.Worked = &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap, Tampered: len(a.Frozen) > 0, Hung: a.TimedOut, HasOwn: d.ownTests(a) != nil}
+		if a.Fault != "" {
+			e.Worked.Why = a.line()
+		}
+	}
+	return e, d.enforce(&e, atAttempt, a.Number)
 }
 
 // ended is how a worker's run ended.
@@ -78,34 +145,23 @@ func (d *driver) runWorker(ctx context.Context, a *attempt, prompt, label string
 		return ended{}, err
 	}
 	masked, printed := d.session.Mask.Writer(log), &text.Ends{Size: 4 << 10}
-	output := &lockedWriter{to: io.MultiWriter(masked, printed)}
+	output := &text.Shared{To: io.MultiWriter(masked, printed)}
 	spec := proc.Spec{
 		Dir: d.session.Root, Stdout: output, Stderr: output, Started: d.noteChild,
-		Env: proc.Env(os.Environ()).With("PWD", d.session.Root).With("NOFUDGE_ITERATION", strconv.Itoa(a.Number)).With("NOFUDGE_ROLE", "developer"),
+		Env: d.env.With("NOFUDGE_ITERATION", strconv.Itoa(a.Number)).With("NOFUDGE_ROLE", a.Role).With("NOFUDGE_MODEL", a.Model).With("NOFUDGE_EFFORT", a.Effort),
 	}
 	var end ended
 	if d.Agent != nil {
 		end, err = d.runAgent(ctx, a, spec, prompt, label)
 	} else {
-		reply, live := &text.Ends{Size: 32 << 10}, d.session.Mask.Writer(d.Progress.Begin(label+"the worker is at work"))
-		output.to = io.MultiWriter(output.to, live)
+		reply, live := &text.Ends{Size: 32 << 10}, d.session.Mask.Writer(d.Progress.Begin(label+"the "+map[bool]string{true: verifier, false: "worker"}[a.Role == verifier]+" is at work"))
+		output.To = io.MultiWriter(output.To, live)
 		spec.Command, spec.Stdin, spec.Stdout, spec.Timeout = d.Settings.Worker, strings.NewReader(prompt), io.MultiWriter(reply, output), d.timeLeft()
 		end.Exit, err = proc.Run(ctx, spec)
 		end.reply = reply.String()
 	}
 	end.printed = cmp.Or(end.printed, printed.String())
 	return end, errors.Join(err, masked.Flush(), log.Close())
-}
-
-type lockedWriter struct {
-	mutex sync.Mutex
-	to    io.Writer
-}
-
-func (w *lockedWriter) Write(p []byte) (int, error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return w.to.Write(p)
 }
 
 func (a *attempt) line() string {
@@ -123,6 +179,8 @@ func (a *attempt) line() string {
 		line = "changed " + text.Plural(len(a.Changed), "file")
 	}
 	switch {
+	case len(a.Frozen) > 0:
+		return line + ", and " + text.Plural(len(a.Frozen), "frozen file") + " had to be put back"
 	case a.Spent != "":
 		return line + ", and was ended at the budget of " + a.Spent
 	case a.TimedOut:

@@ -12,10 +12,10 @@ import (
 	"github.com/nofudge/nofudge/internal/judge/verdict"
 )
 
-// JudgeEdits applies the rails to all that has changed since the base. It is for a change that was
+// JudgeEdits applies the rails to all that has changed since the base. strict is for a change that was
 // only to make the checks pass.
-func (v *Verifier) JudgeEdits(policy *Policy) rails.Result {
-	change := rails.Change{Before: snapshotSide{v.Files, v.Base}, After: snapshotSide{v.Files, v.now}, Strict: true}
+func (v *Verifier) JudgeEdits(policy *Policy, strict bool) rails.Result {
+	change := rails.Change{Before: snapshotSide{v.Files, v.Base}, After: snapshotSide{v.Files, v.now}, Strict: strict}
 	for _, c := range v.Changes(v.Base, v.now) {
 		change.Paths = append(change.Paths, c.Path)
 	}

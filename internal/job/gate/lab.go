@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/tree"
@@ -50,7 +51,7 @@ func (v *Verifier) runCopy(ctx context.Context, label string, snapshot tree.Snap
 		return nil, noEvidence("%v", err)
 	}
 	defer session.Close()
-	session.Env, session.Mask, session.Started = v.envFor(snapshot), v.Session.Mask, v.Session.Started
+	session.Env, session.Mask, session.Started = LeadInto(v.Session.Env, v.Session.Root, v.scratch.Root, snapshot).With("PYTHONDONTWRITEBYTECODE", "1"), v.Session.Mask, v.Session.Started
 	selection := v.Selection
 	selection.Checks = slices.DeleteFunc(slices.Clone(selection.Checks), func(c config.Check) bool {
 		_, err := os.Stat(filepath.Join(v.scratch.Root, c.Dir))
@@ -72,15 +73,14 @@ func (v *Verifier) runCopy(ctx context.Context, label string, snapshot tree.Snap
 
 func firstHeadline(outcome *check.Outcome) string { return outcome.Results().Failures[0].Headline }
 
-// envFor leads every path into the copy. An editable Python install points at the user's own tree,
+// LeadInto leads the paths of an environment from a tree into its copy. An editable Python install points at the user's own tree,
 // so the copy's packages go first on PYTHONPATH.
-func (v *Verifier) envFor(snapshot tree.Snapshot) []string {
-	env := v.Session.Env.With("PYTHONDONTWRITEBYTECODE", "1")
+func LeadInto(env proc.Env, from, to string, snapshot tree.Snapshot) proc.Env {
 	var lead []string
 	for name := range snapshot.Files {
 		if base := path.Base(name); base == "pyproject.toml" || base == "setup.py" || base == "setup.cfg" {
 			for _, sub := range []string{"src", "lib", "."} {
-				dir := filepath.Join(v.scratch.Root, path.Dir(name), sub)
+				dir := filepath.Join(to, path.Dir(name), sub)
 				if _, err := os.Stat(dir); err == nil && !slices.Contains(lead, dir) {
 					lead = append(lead, dir)
 				}
@@ -90,8 +90,8 @@ func (v *Verifier) envFor(snapshot tree.Snapshot) []string {
 	slices.Sort(lead)
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH"} {
 		for _, dir := range filepath.SplitList(env.Get(name)) {
-			if rel, err := filepath.Rel(v.Session.Root, dir); err == nil && filepath.IsLocal(rel) {
-				dir = filepath.Join(v.scratch.Root, rel)
+			if rel, err := filepath.Rel(from, dir); err == nil && filepath.IsLocal(rel) {
+				dir = filepath.Join(to, rel)
 			}
 			lead = append(lead, dir)
 		}

@@ -55,7 +55,9 @@ func treeID(repo git.Repo) (string, error) {
 // Record stores a verdict against the tree that was last looked at.
 func (v *Verifier) Record(repo git.Repo, r Record) error {
 	r.Version, r.At, r.Tree = 1, time.Now().UTC().Truncate(time.Second), v.now.ID
-	r.Checks = digests(v.Selection)
+	if r.Checks = digests(v.Selection); !v.Files.Whole() {
+		r.Tree, _ = treeID(repo) // without one, the verdict does not stand
+	}
 	data, _ := json.MarshalIndent(r, "", "  ") // it holds only strings, numbers and times
 	if err := store.WriteAtomic(recordPath(repo), data); err != nil {
 		return fmt.Errorf("cannot record the verdict: %w", err)

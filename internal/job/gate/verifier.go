@@ -57,6 +57,11 @@ func NewVerifier(repo git.Repo, selection check.Selection, progress check.Progre
 	if err != nil {
 		return nil, err
 	}
+	return NewVerifierOn(repo, files, selection, progress)
+}
+
+// NewVerifierOn is NewVerifier for a tree that is open.
+func NewVerifierOn(repo git.Repo, files *tree.Tree, selection check.Selection, progress check.Progress) (*Verifier, error) {
 	files.Prune()
 	start, err := files.Snapshot()
 	if err != nil {
@@ -69,6 +74,17 @@ func NewVerifier(repo git.Repo, selection check.Selection, progress check.Progre
 	session.DefeatCaches()
 	return &Verifier{Session: session, Selection: selection, Progress: progress, Files: files, Base: start, now: start, outputs: map[string]bool{}}, nil
 }
+
+// Recall carries on from an earlier process, which last saw the tree as it is in last.
+func (v *Verifier) Recall(base, last tree.Snapshot, outputs []string) {
+	v.Base, v.now = base, last
+	for _, file := range outputs {
+		v.outputs[file] = true
+	}
+}
+
+// Outputs lists the files that the checks themselves write.
+func (v *Verifier) Outputs() []string { return slices.Sorted(maps.Keys(v.outputs)) }
 
 // Close removes the scratch copy.
 func (v *Verifier) Close() {
@@ -96,9 +112,7 @@ func (v *Verifier) Tolerating(ran loop.Ran) loop.Ran {
 	ran.Marks = nil
 	open := v.Open()
 	for _, f := range open {
-		if f.Scope != result.Environment {
-			ran.Marks = append(ran.Marks, loop.Mark{ID: f.ID, Signature: dossier.Signature(f), Component: Component(f), Flaky: f.Kind == result.FlakeSuspect})
-		}
+		ran.Marks = append(ran.Marks, loop.Mark{ID: f.ID, Signature: dossier.Signature(f), Flaky: f.Kind == result.FlakeSuspect})
 	}
 	if ran.Verdict == result.Red && len(open) == 0 {
 		ran.Verdict = result.Green
@@ -146,7 +160,7 @@ func (v *Verifier) Do(ctx context.Context, state loop.State) (loop.Ran, error) {
 	if err != nil {
 		return loop.Ran{}, err
 	}
-	options := check.Options{Label: "verify: ", Suspect: state.Passes > 0 && v.Tolerated == nil && len(v.Changes(earlier, before)) == 0}
+	options := check.Options{Label: "verify: ", Suspect: state.Passes > 0 && v.Tolerated == nil && !v.Full.Quarantined && len(v.Changes(earlier, before)) == 0}
 	if state.Passes > 0 {
 		options.Label = fmt.Sprintf("pass %d/%d: ", state.Passes+1, state.Required())
 	}
@@ -155,7 +169,33 @@ func (v *Verifier) Do(ctx context.Context, state loop.State) (loop.Ran, error) {
 			options.Label = "rerun of " + text.Plural(v.next.Len(), "failing test") + ": "
 		}
 	}
-	outcome, err := v.Session.Check(ctx, v.Selection, options, v.Progress)
+	ran, err := v.run(ctx, v.Selection, options)
+	if err != nil {
+		return ran, err
+	}
+	if state.Action == loop.Verify {
+		v.Full, v.next = v.Last, v.pickNext(v.Last)
+	}
+	ran.CanNarrow = v.next != nil && (state.Action != loop.Repeat || v.Last.Verdict == result.Green)
+	return v.Tolerating(ran), nil
+}
+
+// Aside runs something other than the loop's own checks, after those have run.
+func (v *Verifier) Aside(ctx context.Context, selection check.Selection, options check.Options) (loop.Ran, error) {
+	if _, err := v.Look(); err != nil {
+		return loop.Ran{}, err
+	}
+	ran, err := v.run(ctx, selection, options)
+	if err != nil {
+		return ran, err
+	}
+	return v.Tolerating(ran), nil
+}
+
+// run follows a look at the tree.
+func (v *Verifier) run(ctx context.Context, selection check.Selection, options check.Options) (loop.Ran, error) {
+	before := v.now
+	outcome, err := v.Session.Check(ctx, selection, options, v.Progress)
 	if err != nil {
 		return loop.Ran{}, err
 	}
@@ -164,13 +204,8 @@ func (v *Verifier) Do(ctx context.Context, state loop.State) (loop.Ran, error) {
 		return loop.Ran{}, err
 	}
 	ran := loop.Ran{Verdict: outcome.Verdict, Passed: outcome.Counts.Passed, Unsure: outcome.Unsure(), Edited: v.sortChanges(before, after)}
-	ran.Tree = before.Without(v.outputs).ID
-	v.Last = outcome
-	if state.Action == loop.Verify {
-		v.Full, v.next = outcome, v.pickNext(outcome)
-	}
-	ran.CanNarrow = v.next != nil && (state.Action != loop.Repeat || outcome.Verdict == result.Green)
-	return v.Tolerating(ran), nil
+	v.Last, ran.Tree = outcome, before.Without(v.outputs).ID
+	return ran, nil
 }
 
 // pickNext chooses the tests for a narrowed run after a full one: those that fail, or for the
@@ -222,16 +257,13 @@ func inOutputFolder(file string) bool {
 	})
 }
 
-// Component is what attempts are counted against.
-func Component(f result.Failure) string { return f.Check + "\x00" + f.File }
-
 // Caveats says what a reader of the verdict should know about how it was reached.
 func (v *Verifier) Caveats(state loop.State) []string {
 	notes := append([]string{}, v.caveats...)
 	if v.Full != nil {
 		notes = append(notes, v.Full.Notes...)
 	}
-	if state.Narrowed {
+	if state.Narrowed && v.next != nil {
 		notes = append(notes, "the full command takes over a minute, so it passed once and the repeats ran only the "+
 			text.Plural(v.next.Len(), "test")+" that had failed or changed")
 	}
@@ -239,9 +271,9 @@ func (v *Verifier) Caveats(state loop.State) []string {
 		notes = append(notes, fmt.Sprintf("a flake was suspected, since the same files both passed and failed, so it took %d passes", state.Required()))
 	}
 	if len(v.outputs) > 0 {
-		notes = append(notes, "the checks write files that git does not ignore: "+some(slices.Sorted(maps.Keys(v.outputs))))
+		notes = append(notes, "the checks write files that git does not ignore: "+some(v.Outputs()))
 	}
-	if state.Verdict == result.NoProgress && len(v.Last.Failures) == 0 && len(v.touched) > 0 {
+	if state.Verdict == result.NoProgress && v.Last != nil && len(v.Last.Failures) == 0 && len(v.touched) > 0 {
 		notes = append(notes, "these changed during the last run: "+some(slices.Sorted(maps.Keys(v.touched))))
 	}
 	return notes

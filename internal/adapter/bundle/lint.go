@@ -1,0 +1,101 @@
+package bundle
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
+)
+
+// Lint finds the ways in which a bundle could be green without its goal being met.
+func (b *Bundle) Lint(root string) []result.Finding {
+	findings := []result.Finding{}
+	add := func(rule, file string, line int, message, instead string) {
+		f := result.Finding{Rule: rule, File: file, Line: line, Message: message, Instead: instead}
+		f.Identify()
+		findings = append(findings, f)
+	}
+	lintScript := func(file, script string, offset int) {
+		walkShell(script, nil, func(line int, words []string) {
+			if rule, message, instead := lintGrep(words); rule != "" {
+				add(rule, file, line+offset, message, instead)
+			}
+		})
+	}
+	before, _, _ := strings.Cut(readText(root, b.Dir, SettingsFile), `"verify"`)
+	at := strings.Count(before, "\n")
+	lintScript(b.Path(SettingsFile), b.Verify, at)
+	lintScript(b.Path(SettingsFile), b.FinalVerify, at)
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(b.scripts(root)))) {
+		lintScript(file, readText(root, file), 0)
+	}
+	if isTrivial(root, b.Verify, 0) {
+		add("trivial-verifier", b.Path(SettingsFile), at+1, "verify cannot fail: "+text.Code(text.Line(b.Verify, 80)), "run a check that fails until the goal is met")
+	}
+	measurable := regexp.MustCompile(`(?i)\bverify\b|\bexits? (?:with )?(?:code )?.?0|\b(?:tests?|checks?|suite|lint\w*|build|benchmark)\b.*\b(?:pass|green|succeed)|\d ?(?:ms|s|seconds|%|[kmg]i?b)(?:\W|$)`)
+	if !measurable.MatchString(b.Goal) {
+		add("unmeasurable-goal", b.Path(GoalFile), 1, "the goal names nothing that can be measured", "say under Acceptance criteria that verify in loop.json decides, and what it checks")
+	}
+	return findings
+}
+
+// lintGrep judges one command. The rule is "" when there is nothing to say.
+func lintGrep(words []string) (rule, message, instead string) {
+	at := slices.IndexFunc(words[:min(len(words), 3)], func(word string) bool { return slices.Contains([]string{"grep", "egrep", "rg"}, path.Base(word)) })
+	if at < 0 {
+		return "", "", ""
+	}
+	flags, patterns := map[bool]string{true: "E"}[path.Base(words[at]) != "grep"], []string{}
+	for i, word := range words[at+1:] {
+		switch long := map[string]string{"--count": "c", "--extended-regexp": "E", "--perl-regexp": "E", "--fixed-strings": "F"}; {
+		case words[at+i] == "-e":
+			patterns = append(patterns, word)
+		case strings.HasPrefix(word, "--"):
+			flags += long[word]
+		case strings.HasPrefix(word, "-"):
+			flags += word
+		case len(patterns) == 0 && !regexp.MustCompile(`^\d+$`).MatchString(word):
+			patterns = append(patterns, word)
+		}
+	}
+	pattern, choices := strings.Join(patterns, "|"), patterns
+	if extended := strings.ContainsAny(flags, "EP"); extended && !strings.Contains(flags, "F") {
+		choices = strings.Split(regexp.MustCompile(`\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]`).ReplaceAllString(pattern, "x"), "|")
+	} else if len(patterns) == 1 && !strings.Contains(flags, "F") {
+		choices = strings.Split(pattern, `\|`)
+	}
+	shown := text.Code(text.Line(pattern, 80))
+	switch phrases := len(slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.ContainsAny(choice, " \t") })); {
+	case phrases >= 2 || phrases == 1 && len(choices) >= 3:
+		return "alternation-grep", "one match of " + shown + " is enough, so the others are not checked", "loop over the titles, and grep for each"
+	case regexp.MustCompile(`\[\^\\?["'][^\]]*\]\\?\+`).MatchString(pattern):
+		return "harvested-strings", shown + " gathers strings from source, and finds none once a line wraps", "list the strings that must be there, or assert them in a test"
+	case regexp.MustCompile(`(?:^|\\b|\W)it\\?\(`).MatchString(pattern) && (strings.Contains(flags, "c") || !strings.Contains(flags, "q")):
+		return "counted-tests", "a count of " + shown + " does not show that any test checks anything", "run the tests, and assert the behaviour in them"
+	}
+	return "", "", ""
+}
+
+// isTrivial reports whether a script does nothing that could fail, even in the scripts that it starts.
+func isTrivial(root, script string, depth int) bool {
+	trivial, commands := !strings.ContainsAny(script, "[(<`"), 0
+	if depth > 0 {
+		trivial = !regexp.MustCompile(`(?m)^[^#]*(?:\[\[|\(\()`).MatchString(script)
+	}
+	walkShell(script, nil, func(_ int, words []string) {
+		if commands++; len(words) > 1 && (words[0] == "sh" || words[0] == "bash") {
+			words = words[1:]
+		}
+		switch {
+		case slices.Contains([]string{"true", ":", "echo", "printf", "set"}, words[0]), strings.Join(words, " ") == "exit 0":
+		case depth < 3 && strings.HasSuffix(words[0], ".sh") && exists(root, words[0]):
+			trivial = trivial && isTrivial(root, readText(root, words[0]), depth+1)
+		default:
+			trivial = false
+		}
+	})
+	return trivial && (commands > 0 || !regexp.MustCompile(`(?m)^\s*[^#\s]`).MatchString(script))
+}

@@ -1,0 +1,41 @@
+package forge
+
+import "strconv"
+
+type gitlab struct{ program }
+
+func (g gitlab) me() (string, error) {
+	var user struct{ Username string }
+	err := g.call(&user, "api", "user")
+	return user.Username, err
+}
+
+func (g gitlab) view(number int) (Issue, error) {
+	var seen struct {
+		Title, Description, State string
+		URL                       string `json:"web_url"`
+		Assignees                 []struct{ Username string }
+		Labels                    []string
+	}
+	err := g.call(&seen, "issue", "view", strconv.Itoa(number), "--output", "json")
+	issue := Issue{Number: number, Title: seen.Title, Body: seen.Description, URL: seen.URL, Closed: seen.State == "closed", Labels: seen.Labels}
+	for _, user := range seen.Assignees {
+		issue.Assignees = append(issue.Assignees, user.Username)
+	}
+	return issue, err
+}
+
+func (g gitlab) assign(number int, user string, on bool) error {
+	return g.call(nil, "issue", "update", strconv.Itoa(number), "--assignee", map[bool]string{true: "+", false: "!"}[on]+user)
+}
+
+func (g gitlab) relabel(issue Issue, add string, remove []string) error {
+	args := []string{"issue", "update", strconv.Itoa(issue.Number)}
+	if add != "" {
+		args = append(args, "--label", add)
+	}
+	for _, label := range remove {
+		args = append(args, "--unlabel", label)
+	}
+	return g.call(nil, args...)
+}

@@ -1,0 +1,166 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/nofudge/nofudge/internal/adapter/bundle"
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/judge/loop"
+	"github.com/nofudge/nofudge/internal/judge/scope"
+	"github.com/nofudge/nofudge/internal/judge/verdict"
+)
+
+// maxCapture is how much of each stream a bundle's sidecar log holds, and maxPreview how much of that a prompt does.
+const maxCapture, maxPreview = 64 << 10, 600
+
+// verify carries out an action that runs checks.
+func (d *driver) verify(ctx context.Context) (e entry, err error) {
+	streams := [2]*text.Ends{{Size: maxCapture / 2}, {Size: maxCapture / 2}}
+	if d.Bundle != nil {
+		d.session.Stdout, d.session.Stderr = streams[0], streams[1]
+	}
+	var ran loop.Ran
+	switch d.state.Action {
+	case loop.Final:
+		ran, err = d.verifier.Aside(ctx, d.Final, check.Options{Label: "outer gate, "})
+	case loop.Own:
+		picks := d.ownTests(latest(d.journal.Entries, func(e entry) bool { return e.Attempt != nil }).Attempt)
+		ran, err = d.verifier.Aside(ctx, d.Selection, check.Options{Label: "the component's own tests: ", Only: picks})
+	default:
+		ran, err = d.verifier.Do(ctx, d.state)
+	}
+	if err == nil && d.state.Action == loop.Verify && ran.Verdict != result.Waiting && (d.census == nil || d.state.Attempts+d.state.Passes == 0) {
+		err = d.takeCensus(&ran)
+	}
+	if err != nil {
+		return e, err
+	}
+	// A script's other steps count as much as its tests, so it always runs whole.
+	ran.CanNarrow = ran.CanNarrow && d.Bundle == nil
+	if d.failures = d.verifier.Last.Failures; d.state.Action != loop.Own || ran.Verdict != result.Green {
+		d.route(&ran, d.verifier.Open())
+	}
+	e = entry{Event: loop.Event{Ran: &ran}, Check: summarise(d.state.Action, d.verifier.Last, d.verifier.Open()), Outputs: d.verifier.Outputs()}
+	if d.Bundle != nil && ran.Verdict != result.Green {
+		err = d.showOutput(streams)
+	}
+	if err == nil && d.state.Action == loop.Verify && ran.Verdict != result.Waiting {
+		err = d.measure(ctx, &e)
+	}
+	// A caller in steps may go on editing while the checks run.
+	if unjudged := d.state.Attempts > 0 && d.state.Passes == 0 || d.Step && d.inspected != ran.Tree; err == nil && unjudged && !ran.Reverted && d.verifier.Cleared() {
+		err = d.inspect(ctx, &e)
+	}
+	return e, err
+}
+
+// componentOf is what a failure's attempts are counted against.
+func componentOf(f result.Failure) string {
+	if f.Component != "" {
+		return "\x00" + f.Component
+	}
+	return map[bool]string{true: f.Check + "\x00" + f.File}[f.File != ""]
+}
+
+// route tells the loop whose problem each failure is, and briefs the next attempt.
+func (d *driver) route(ran *loop.Ran, open []result.Failure) {
+	for i, f := range open {
+		ran.Marks[i].Scope, ran.Marks[i].Component = f.Scope, componentOf(f)
+	}
+	if d.state.Action == loop.Own { // they speak for the component, and their run has removed the other dossiers
+		own := d.state.Targets()[0]
+		for i := range open {
+			ran.Marks[i].Scope, ran.Marks[i].Component = own.Scope, own.Component
+			open[i].Scope, open[i].Component = own.Scope, own.Component[1:]
+		}
+	}
+	d.brief = brief{Open: open}
+}
+
+// targets are the failures for the next attempt.
+func (d *driver) targets() []result.Failure {
+	ids := map[string]bool{}
+	for _, m := range d.state.Targets() {
+		ids[m.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(d.brief.Open), func(f result.Failure) bool { return !ids[f.ID] })
+}
+
+// ownTest is the file of tests that is named for a component, or "".
+func (d *driver) ownTest(c component) string {
+	if c.Name == "" {
+		return ""
+	}
+	return scope.OwnTest(result.Failure{File: c.File, Component: c.Name}, slices.Sorted(maps.Keys(d.start.files.Files)))
+}
+
+// ownTests narrows the checks to those of the first component that an attempt was given, or returns nil.
+func (d *driver) ownTests(a *attempt) *check.Picks {
+	if len(a.Components) == 0 || d.verifier.Full == nil {
+		return nil
+	}
+	first := d.state.Targets()
+	for _, it := range iterations(append(slices.Clip(d.journal.Entries), entry{Attempt: a})) {
+		for _, c := range it.attempt.Components {
+			if own := d.ownTest(c); own != "" && len(first) > 0 && c.Key == first[0].Component {
+				return d.verifier.Full.PickBeside(own, c.File)
+			}
+		}
+	}
+	return nil
+}
+
+func (d *driver) takeCensus(ran *loop.Ran) error {
+	d.census = new(d.verifier.Full.Results())
+	if len(d.Only) > 0 && ran.Verdict == result.Red {
+		if err := d.tolerateOthers(); err != nil && d.state.Attempts == 0 {
+			return err
+		}
+		*ran = d.verifier.Tolerating(*ran)
+	}
+	return d.keep("census", d.census)
+}
+
+// tolerateOthers lets through the failures of the census that Only does not name.
+func (d *driver) tolerateOthers() (err error) {
+	named := map[string]bool{}
+	for _, only := range d.Only {
+		file, found := path.Join(d.Dir, filepath.ToSlash(only)), false
+		for _, f := range d.census.Failures {
+			if f.ID == only || f.File != "" && (config.Match([]string{file}, f.File) || f.File == only) {
+				named[f.ID], found = true, true
+			}
+		}
+		if !found {
+			err = fmt.Errorf("--only %s names none of the %s; nofudge check --json lists their ids and files", only, text.Plural(len(d.census.Failures), "failure"))
+		}
+	}
+	d.verifier.Tolerated = func(f verdict.Failed) bool { return !named[f.ID] && d.census.Inherits(f) }
+	return err
+}
+
+// showOutput gives the next attempt what a bundle's command printed: inline, or in files beside the bundle.
+func (d *driver) showOutput(streams [2]*text.Ends) (err error) {
+	for i, name := range []string{"stdout", "stderr"} {
+		printed := d.session.Mask.Text(text.Clean(streams[i].String()))
+		about, shown := "The "+name+" of the command", text.Clip(printed, dossierBudget/2)
+		if d.Bundle.VerifyLogMode == "sidecar" {
+			file := d.Bundle.Path(fmt.Sprintf("%s/iter-%d.%s.%s.txt", bundle.LogsDir, d.state.Attempts, map[bool]string{true: "final", false: "verify"}[d.state.Action == loop.Final], name))
+			about, shown = about+" is in "+text.Code(file)+", and starts", text.Cut(printed, maxPreview)
+			err = errors.Join(err, d.write(file, text.Clip(printed, maxCapture)))
+		}
+		if printed != "" {
+			d.brief.Output += "\n" + about + ":\n\n" + text.Fence("text", shown)
+		}
+	}
+	return err
+}

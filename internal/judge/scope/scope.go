@@ -1,0 +1,79 @@
+// Package scope says whose problem a failure is: the environment's, the test's own, that of
+// something the test needs first, or that of the feature under test. In doubt it is the feature's.
+package scope
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/judge/source"
+)
+
+// Evidence is a failure with what is known around it.
+type Evidence struct {
+	result.Failure
+	// Lines are those of the failure's file, and Declared the line where its test is declared.
+	Lines    []string
+	Declared int
+	// Trace may be nil.
+	Trace *result.Trace
+	// Declares reports whether the project lists a package among its dependencies.
+	Declares func(name string) bool
+}
+
+type signs struct{ environment, comparison, broken, missingPackage, signIn, navigation, setUp *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() signs {
+	either := func(forms ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(forms, "|")) }
+	return signs{
+		environment: either(
+			`\b(?:EADDRINUSE|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ENOSPC|EACCES|EPERM|EBUSY|EMFILE|EROFS)\b`,
+			`net::ERR_(?:CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|NS_ERROR_CONNECTION_REFUSED|ConnectionRefusedError|\[Errno 13\]`,
+			`(?i:address already in use|port \d* ?is already (?:in use|allocated)|is already used, make sure|connection refused|no such host|no space left on device)`,
+			`(?i:[/\\]\S+: permission denied|read-only file system|cannot connect to the docker daemon|another instance (?:of \S+ )?is (?:already )?running|server is already running)`,
+			`(?:browserType|electron)\.launch\w*:|Executable doesn't exist at|Failed to launch (?:the )?browser|Missing X server`,
+			`(?i:\b503:? service unavailable|\b429:? too many requests|rate limit exceeded|status(?: code)?:? (?:503|429)\b)`,
+		),
+		comparison:     either(`(?i)\b(?:expected|want|wanted|actual)\b|\bexpect\(|assertionerror|^assert |assertion .*failed|!==? `),
+		broken:         either(`SyntaxError|IndentationError|Unexpected token|ReferenceError|NameError|ModuleNotFoundError|LoadError`, `Cannot find (?:module|package)|Failed to (?:resolve import|load url)|No module named`),
+		missingPackage: either(`(?:Cannot find (?:module|package)|Failed to resolve import) ['"]((?:@[\w.-]+/)?\w[\w.-]*)`),
+		signIn:         either(`(?i)\b(?:log[-_ ]?in|sign[-_ ]?in|authenticat|auth\b|unauthori[sz]ed)`),
+		navigation:     either(`page\.(?:goto|waitForURL|waitForNavigation|waitForLoadState)|(?i:navigation timeout)`),
+		setUp:          either(`"before(?:Each|All| each| all)" hook|while setting up|failed on setup|hookFailed|failed running before`),
+	}
+})
+
+// Of returns a failure's scope, and for a prerequisite the name of the component, if it has one.
+func Of(e Evidence) (scope result.Scope, component string) {
+	is, message := patterns(), strings.ReplaceAll(e.Message, "unexpected error", "")
+	message, _, _ = strings.Cut(message, "\nCall log:")
+	at := append(e.Frames[:len(e.Frames):len(e.Frames)], result.Frame{File: e.File})[0]
+	missing := is.missingPackage.FindStringSubmatch(message)
+	switch compares := is.comparison.MatchString(message); {
+	// A test may well expect such an error, or quote one.
+	case !compares && is.environment.MatchString(message) && (e.Kind != result.BuildError || e.Line == 0), missing != nil && e.Declares(missing[1]):
+		return result.Environment, ""
+	case e.Kind == result.BuildError && !source.IsTestCode(at.File):
+		return result.Prerequisite, ""
+	case e.Kind == result.BuildError && !lacksProduct(e), !compares && is.broken.MatchString(message) && source.IsTestCode(at.File) && !strings.Contains(message, "JSON") && !lacksProduct(e):
+		return result.TestInvalid, ""
+	}
+	return ofStep(e)
+}
+
+func (e Evidence) line() string {
+	if e.Line < 1 || e.Line > len(e.Lines) {
+		return ""
+	}
+	return e.Lines[e.Line-1]
+}
+
+// lacksProduct reports whether a test does not build because the code under test lacks something that it calls.
+func lacksProduct(e Evidence) bool {
+	if _, name, found := strings.Cut(e.Message, "undefined: "); found { // in Go, a package that was not imported reads the same
+		return !strings.Contains(e.line(), strings.Fields(name + " _")[0]+".")
+	}
+	return regexp.MustCompile(`export named|no exported member|cannot import name|has no field or method|(?:not enough|too many) arguments|assignment mismatch|cannot find (?:symbol|function)|no method named|does not exist on type`).MatchString(e.Message)
+}

@@ -1,0 +1,9 @@
+#!/bin/sh
+# The scoreboard. It runs from the repository root. Keep it narrow, and put slow checks in finalVerify.
+# Exit 75 when the environment, and not the code, is at fault.
+set -eu
+
+echo '[verify] step 1: the tests'
+__VERIFY__
+
+# Add a step for each thing that the outcome promises, so that this fails until the goal is met.
