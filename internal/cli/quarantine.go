@@ -63,7 +63,7 @@ func (a *app) runQuarantine(cmd *cobra.Command, args []string, flags *quarantine
 		said = "lifted; the test counts again"
 	case cmd.Flags().Changed("expires"):
 		entry, err = quarantine.Add(root, subject, flags.issue, flags.expires)
-		said = "listed in " + config.File + "; it still runs, and the verdict is at best no-worse. gate honours that once it is in the base"
+		said = "listed in " + config.File + ", with any cases that it has; it still runs, and the verdict is at best no-worse.\ngate honours that once it is in the base"
 	default:
 		entry, err = quarantine.Mark(cmd.Context(), subject, flags.issue, flags.options)
 		said = "marked as an expected failure; the run fails once it passes, and --lift then takes the mark off"

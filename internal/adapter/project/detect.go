@@ -136,7 +136,7 @@ func golang(f folder) (string, string, error) {
 	}
 	// At the root of a workspace, ./... matches nothing.
 	words := []string{"go", "test"}
-	for _, m := range regexp.MustCompile(`(?m)^(?:use +|\s+)(\./\S+)\s*(?://.*)?$`).FindAllStringSubmatch(f.read("go.work"), -1) {
+	for _, m := range regexp.MustCompile(`(?m)^(?:use +|\s*)(\./\S+)\s*(?://.*)?$`).FindAllStringSubmatch(f.read("go.work"), -1) {
 		words = append(words, strings.TrimSuffix(m[1], "/")+"/...")
 	}
 	if len(words) == 2 {

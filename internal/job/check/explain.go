@@ -68,7 +68,7 @@ func (s *Session) leadsOf(run *Run, suspect bool) []*lead {
 		s.Mask.Learn(each.Secrets...)
 		leads = append(leads, each.leads(whole)...)
 	}
-	faults := run.commandFaults(leads)
+	faults := append(run.commandFaults(leads), run.cutShort...)
 	for i := range faults {
 		placeProblem(&faults[i], run.view)
 	}

@@ -44,6 +44,8 @@ type Run struct {
 	output   report.Output
 	failures []result.Failure
 	notes    []string
+	// cutShort holds the faults of what quarantined tests kept from running.
+	cutShort []result.Test
 	// failedTests are the ids of the failures that are tests.
 	failedTests []string
 }
@@ -122,7 +124,7 @@ func (s *Session) run(ctx context.Context, c config.Check, options Options, live
 		}
 	}
 	run.gather(capture.Suites(s.Mask), began)
-	if run.judge(exit); only != nil {
+	if run.judge(exit); only != nil && !options.whole {
 		run.judgeNarrowed(only)
 	}
 	return run, nil

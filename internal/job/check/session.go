@@ -120,6 +120,8 @@ type Options struct {
 	Suspect bool
 	// probe makes each runner exit as soon as its call is recorded.
 	probe bool
+	// whole holds a run to its exit code, although Only changes some of its calls.
+	whole bool
 }
 
 // Check runs the selected checks, one after another, and writes a dossier for each failure.
@@ -131,7 +133,7 @@ func (s *Session) Check(ctx context.Context, selection Selection, options Option
 	// Dossiers go first, so that an interrupted run leaves none that are out of date.
 	err := s.Runs.Clear(func(folder string) bool {
 		stillTrue := slices.ContainsFunc(selection.NotRun, func(n NotRun) bool { return folderOf(n.Name) == folder })
-		return folder == reportFolder || strings.HasPrefix(folder, checkFolder) && !stillTrue
+		return folder == reportFolder || folder == flakeFolder || strings.HasPrefix(folder, checkFolder) && !stillTrue
 	})
 	if err != nil {
 		return nil, err
@@ -163,13 +165,16 @@ func (s *Session) runAndExplain(ctx context.Context, c config.Check, options Opt
 		label += " (in " + c.Dir + ")"
 	}
 	run, err := s.run(ctx, c, options, progress.Begin(options.Label+label))
-	if err == nil {
-		err = s.explain(run, options.Suspect)
-	}
 	if err == nil && (several || options.Label != "") {
 		progress.End(options.Label + run.line())
 	} else {
 		progress.End("")
+	}
+	if err == nil && len(s.Quarantines) > 0 && options.Only == nil && run.why == verdict.ResultsFailed {
+		err = s.runRest(ctx, run, progress)
+	}
+	if err == nil {
+		err = s.explain(run, options.Suspect)
 	}
 	return run, err
 }

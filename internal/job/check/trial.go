@@ -168,21 +168,24 @@ func (s *Session) store(folder string, leads []*lead) error {
 	return s.Runs.Write(path.Join(store.RunsDir, folder, failuresFile), strings.NewReader(string(data)))
 }
 
-// LastFailures returns the failures that have dossiers now. Those of a hunt count only when hunted is true.
-func LastFailures(root string, hunted bool) ([]Stored, error) {
+// LastFailures returns the failures of the last run, or with every all that have dossiers now.
+func LastFailures(root string, every bool) ([]Stored, error) {
 	var all []Stored
 	names, _ := fs.Glob(os.DirFS(root), store.RunsDir+"/*/"+failuresFile) // the pattern is valid
-	// A check clears the dossiers of a report, so those are the newer if both are there.
-	if report := path.Join(store.RunsDir, reportFolder, failuresFile); !hunted && slices.Contains(names, report) {
-		names = []string{report}
+	// A check clears the dossiers of a report and of a hunt, so those are newer than its own.
+	var newest time.Time
+	for _, folder := range []string{reportFolder, flakeFolder} {
+		name := path.Join(store.RunsDir, folder, failuresFile)
+		if info, err := os.Stat(filepath.Join(root, name)); err == nil && !every && info.ModTime().After(newest) {
+			names, newest = []string{name}, info.ModTime()
+		}
 	}
 	for _, name := range names {
 		var stored storedFailures
 		if data, err := os.ReadFile(filepath.Join(root, name)); err != nil || json.Unmarshal(data, &stored) != nil || stored.Version != 1 {
 			return nil, fmt.Errorf("%s cannot be read; run nofudge check again", name)
-		} else if hunted || path.Base(path.Dir(name)) != flakeFolder {
-			all = append(all, stored.Failures...)
 		}
+		all = append(all, stored.Failures...)
 	}
 	return all, nil
 }

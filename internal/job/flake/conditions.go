@@ -12,9 +12,9 @@ import (
 // imitateCI runs the test under each of the ways in which CI differs from a desk, until it fails.
 func (h *hunt) imitateCI(ctx context.Context) error {
 	defer h.readEvidence()
-	runs, alone := h.report.Runs, runner.Trial{Tests: h.picks}
+	runs, alone := max(h.report.Runs, 3), runner.Trial{Tests: h.picks}
 	count, _, err := h.under(ctx, "with CI=true", alone, runs, "CI=true")
-	if count.Failed == runs && runs >= 3 {
+	if count.Failed == runs {
 		h.name(result.ConfigAuth, "it always fails with CI=true and never without, so a setting that depends on CI is at fault")
 	}
 	if err != nil || count.Failed > 0 {
@@ -33,7 +33,7 @@ func (h *hunt) imitateCI(ctx context.Context) error {
 	if h.Runner != result.Playwright && h.Runner != result.Cargo && h.Runner != result.Nextest { // the others spread files or packages over their workers
 		parallel.Tests = nil
 	}
-	_, _, err = h.under(ctx, "beside parallel workers", parallel, min(runs, 3))
+	_, _, err = h.under(ctx, "beside parallel workers", parallel, 3)
 	return err
 }
 

@@ -34,6 +34,8 @@ type Options struct {
 	Alone, CI bool
 	// Shard is nil for a whole hunt.
 	Shard *Shard
+	// Then, if set, follows the hunt while the tree is still held, and may run the test's whole file.
+	Then func(report Report, runFile func(label string) ([]result.Test, error)) error
 }
 
 // Count is how often a test failed.
@@ -125,7 +127,15 @@ func Run(ctx context.Context, subject Subject, options Options) (Report, error) 
 	if err == nil && options.CI && !h.report.SawFailure() {
 		err = h.imitateCI(ctx)
 	}
-	h.report.conclude()
+	if h.report.conclude(); err == nil && options.Then != nil {
+		err = options.Then(h.report, func(label string) ([]result.Test, error) {
+			tried, err := h.bench.Try(ctx, runner.Trial{Tests: []result.Test{wholeFile(h.picks[0])}}, label, h.Progress)
+			if err == nil {
+				h.Progress.End("")
+			}
+			return tried.Tests, err
+		})
+	}
 	return h.report, err
 }
 
@@ -233,6 +243,10 @@ func (h *hunt) readEvidence() {
 // conclude puts the count into its band.
 func (r *Report) conclude() {
 	switch r.Remedy = cause.Remedy(r.Cause); {
+	case r.Failed == 0 && r.Polluter != "":
+		r.Verdict, r.Meaning = CIOnly, "It does fail here, once "+r.Polluter+" has run."
+	case r.Failed == 0 && r.SawFailure():
+		r.Verdict, r.Meaning = CIOnly, "It does fail here, "+r.Conditions[slices.IndexFunc(r.Conditions, func(c Condition) bool { return c.Failed > 0 })].Name+"."
 	case r.Failed == 0:
 		bound := 100 * (1 - math.Pow(0.05, 1/float64(r.Runs)))
 		r.Verdict, r.Meaning = CIOnly, fmt.Sprintf("None in %d only shows that it fails in under %.2g%% of runs alone, with 95%% confidence.", r.Runs, bound)
@@ -240,7 +254,9 @@ func (r *Report) conclude() {
 		r.Verdict, r.Meaning = Flaky, "The same files both pass and fail. Retries would hide that, and not cure it."
 	case r.Failed < r.Runs:
 		r.Verdict, r.Meaning = Broken, "It fails too often to be called a flake; treat it as a bug."
+	case r.Cause != "":
+		r.Verdict, r.Meaning = Broken, "Alone, no first attempt passed."
 	default:
-		r.Verdict, r.Meaning = Broken, "It never passed, so doubt the set-up as well as the code."
+		r.Verdict, r.Meaning = Broken, "No first attempt passed, so doubt the set-up as well as the code."
 	}
 }

@@ -50,15 +50,16 @@ func wholeFile(t result.Test) result.Test {
 func (h *hunt) seekLeak(ctx context.Context) error {
 	defer h.readEvidence()
 	file := runner.Trial{Tests: []result.Test{wholeFile(h.picks[0])}, Workers: 1}
+	here := map[bool]string{true: "in its package", false: "in its file"}[h.Runner == result.GoTest]
 	switch failed, runs := h.report.Failed, h.report.Runs; {
 	case runs >= 5 && failed == runs-1 && !h.outcomes[0]:
 		h.report.Polluter = h.picks[0].Name()
 		h.name(result.LeakedState, "it passed once and then failed %s in a row, so it leaves something behind that outlives the run", text.Plural(failed, "time"))
 		return nil
 	case failed == runs:
-		count, _, err := h.under(ctx, "in its file", file, 1)
+		count, _, err := h.under(ctx, here, file, 1)
 		if err == nil && count.Failed == 0 {
-			if count, _, err = h.under(ctx, "in its file", file, 2); err == nil && count.Failed == 0 {
+			if count, _, err = h.under(ctx, here, file, 2); err == nil && count.Failed == 0 {
 				h.name(result.LeakedState, "it always fails alone and passes in its file, so it needs what an earlier test leaves behind")
 			}
 		}
@@ -69,7 +70,7 @@ func (h *hunt) seekLeak(ctx context.Context) error {
 	for _, each := range []struct {
 		name  string
 		trial runner.Trial
-	}{{"in its file", file}, {"in the whole suite", runner.Trial{Workers: 1}}} {
+	}{{here, file}, {"in the whole suite", runner.Trial{Workers: 1}}} {
 		if fails, last, err := h.alwaysFails(ctx, each.name, each.trial); err != nil || h.report.SawFailure() && !fails {
 			return err
 		} else if fails {
@@ -127,6 +128,14 @@ func (h *hunt) bisect(ctx context.Context, ran []result.Test) error {
 			}
 		}
 		if !guilty {
+			for i := len(suspects) - 1; i >= 0 && len(suspects) <= 8; i-- {
+				without := slices.Delete(slices.Clone(suspects), i, i+1)
+				if failed, err := fails(without); err != nil {
+					return err
+				} else if failed {
+					suspects = without
+				}
+			}
 			h.name(result.LeakedState, "no one test is to blame; it takes several of these together: %s", names(suspects))
 			return nil
 		}
@@ -134,7 +143,8 @@ func (h *hunt) bisect(ctx context.Context, ran []result.Test) error {
 	failed, err := fails(suspects)
 	if failed && len(suspects) == 1 {
 		h.report.Polluter = suspects[0].Name()
-		h.name(result.LeakedState, "it fails whenever %s runs before it (%s)", suspects[0].Name(), result.Frame{File: suspects[0].File, Line: suspects[0].Line})
+		h.name(result.LeakedState, "it fails whenever %s runs before it (%s)%s", suspects[0].Name(), result.Frame{File: suspects[0].File, Line: suspects[0].Line},
+			map[bool]string{true: "; look at the hooks of its suite too"}[len(suspects[0].Title) > 1])
 	}
 	return err
 }

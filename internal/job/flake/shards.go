@@ -11,14 +11,16 @@ import (
 
 // Shard is one job's part of a hunt.
 type Shard struct {
-	Index  int    `json:"index"`
-	Of     int    `json:"of"`
+	Index int `json:"index"`
+	Of    int `json:"of"`
+	// Runs is that of all shards together.
+	Runs   int    `json:"runs"`
 	Commit string `json:"commit"`
 }
 
 // ParseShard reads I/N, for a hunt of some runs.
 func ParseShard(written string, runs int) (*Shard, error) {
-	var s Shard
+	s := Shard{Runs: runs}
 	if _, err := fmt.Sscanf(written+"\n", "%d/%d\n", &s.Index, &s.Of); err != nil || s.Index < 1 || s.Index > s.Of {
 		return nil, fmt.Errorf("--shard %q is not I/N with I from 1 to N, as in 2/4", written)
 	} else if s.Of > runs {
@@ -44,8 +46,8 @@ func Merge(files []string) (Report, error) {
 			return Report{}, fmt.Errorf("%s: %w", name, err)
 		}
 		switch first := append(shards, r)[0]; {
-		case r.File != first.File || !slices.Equal(r.Title, first.Title) || r.Shard.Of != first.Shard.Of || r.Shard.Commit != first.Shard.Commit:
-			return Report{}, fmt.Errorf("%s is of another test, commit or number of shards than %s", name, files[0])
+		case r.File != first.File || !slices.Equal(r.Title, first.Title) || r.Shard.Of != first.Shard.Of || r.Shard.Runs != first.Shard.Runs || r.Shard.Commit != first.Shard.Commit:
+			return Report{}, fmt.Errorf("%s is of another test, commit, number of runs or number of shards than %s", name, files[0])
 		case slices.ContainsFunc(shards, func(other Report) bool { return other.Shard.Index == r.Shard.Index }):
 			return Report{}, fmt.Errorf("%s is shard %d again; pass each one once", name, r.Shard.Index)
 		}

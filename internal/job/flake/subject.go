@@ -26,6 +26,8 @@ type Subject struct {
 	Runners []string
 	// exact is true when Test is as its runner gave it.
 	exact bool
+	// twinned is true when another test of its file has the same title, so that only Nth tells them apart.
+	twinned bool
 }
 
 // Find reads FILE:LINE, or the id of a failure that has a dossier.
@@ -58,8 +60,30 @@ func Find(workspace check.Workspace, name string) (Subject, error) {
 		return Subject{}, fmt.Errorf("there is no test at %s; %s", name, hint)
 	}
 	s := Subject{Test: result.Test{File: file, Line: outline.Line, Title: outline.Title, Depth: len(outline.Title) - 1}, Outline: outline}
-	s.identify(files)
+	for _, other := range all {
+		if other != outline && slices.Equal(other.Title, outline.Title) {
+			if s.twinned = true; other.Line < outline.Line {
+				s.Nth++
+			}
+		}
+	}
+	if s.identify(files); outline.File.Language == source.Go {
+		s.Title = append(slices.Clip(s.Title), subtestsAt(outline.Body, line)...)
+	}
 	return s, nil
+}
+
+// subtestsAt names the calls of t.Run around a line, as far as their names are written out.
+func subtestsAt(body source.Code, line int) []string {
+	for i := range body {
+		if !body[i].Is("Run") || !body.At(i+1).Is("(") || body.At(i+2).Kind != source.String || !body.At(i+3).Is(",") {
+			continue
+		}
+		if inside := body.Inside(i + 1); body[i].Line <= line && line <= inside.At(len(inside)-1).Line {
+			return append(strings.Split(strings.ReplaceAll(body[i+2].Text, " ", "_"), "/"), subtestsAt(inside, line)...)
+		}
+	}
+	return nil
 }
 
 // testAt returns the innermost test that holds a line, and all those of the file.
@@ -162,7 +186,7 @@ func (s Subject) Among(tests []result.Test) []result.Test {
 		return slices.DeleteFunc(slices.Clone(tests), func(t result.Test) bool { return t.Fault || t.File != s.File || !is(t) })
 	}
 	if found := pick(func(t result.Test) bool {
-		return slices.Equal(t.Title, s.Title) && (!s.exact || t.Project == s.Project)
+		return slices.Equal(t.Title, s.Title) && (!s.exact || t.Project == s.Project) && (!s.twinned || t.Nth == s.Nth || t.Line == s.Line && t.Nth == 0 && s.Nth > 0)
 	}); len(found) > 0 || s.exact {
 		return found
 	}
@@ -170,6 +194,9 @@ func (s Subject) Among(tests []result.Test) []result.Test {
 		if found := pick(func(t result.Test) bool { return t.Line >= s.Outline.Code.At(0).Line && t.Line <= s.Outline.LastLine() }); len(found) > 0 {
 			return found
 		}
+	}
+	if len(s.Title) > len(s.Outline.Title) && s.Outline.File.Language == source.Go {
+		return nil
 	}
 	// A table fills in a title's blanks, or adds its row at the end.
 	blanks := regexp.MustCompile(`%[a-z#]|\\\$\\\{.*?\\\}|\\\$[\w\\.]+`).ReplaceAllString(regexp.QuoteMeta(s.Outline.Name()), ".*")

@@ -2,6 +2,7 @@
 package quarantine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/proc"
+	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/job/flake"
 	"github.com/nofudge/nofudge/internal/judge/quarantine"
@@ -52,24 +54,69 @@ func Mark(ctx context.Context, subject flake.Subject, issue string, options flak
 	}
 	root := options.Workspace.Root
 	before := string(locate.New(root).Read(subject.File))
-	if _, err := mark(before); err != nil {
+	marked, err := mark(before)
+	if err != nil {
 		return Entry{}, fmt.Errorf("%s: %w", subject.Name(), err)
 	}
-	if options.Alone = true; options.Runs > 0 {
-		report, err := flake.Run(ctx, subject, options)
-		if err != nil {
-			return Entry{}, fmt.Errorf("%w\nto mark it without running it, add --runs 0", err)
-		} else if report.Failed < report.Runs {
-			return Entry{}, fmt.Errorf("%s passed %d of %d runs, and as an expected failure it would turn the run red each time it passed\n%s", subject.Name(), report.Runs-report.Failed, report.Runs, listInstead)
+	entry, swap := Entry{File: subject.File, Line: subject.Line, Test: subject.Name(), Issue: issue}, func(from, to string) error {
+		return rewrite(root, subject.File, func(text string) (string, error) {
+			if text != from {
+				return "", errors.New("it changed meanwhile; run the command again")
+			}
+			return to, nil
+		})
+	}
+	if options.Runs == 0 {
+		return entry, swap(before, marked)
+	}
+	tried := false
+	options.Alone, options.Then = true, func(report flake.Report, runFile func(string) ([]result.Test, error)) error {
+		if tried = true; report.Failed < report.Runs {
+			return fmt.Errorf("%s passed %d of %d runs, and as an expected failure it would turn the run red each time it passed\n%s", subject.Name(), report.Runs-report.Failed, report.Runs, listInstead)
 		}
 		subject.Runners = []string{report.Runner}
-	}
-	return Entry{File: subject.File, Line: subject.Line, Test: subject.Name(), Issue: issue}, rewrite(root, subject.File, func(text string) (string, error) {
-		if text != before {
-			return "", errors.New("it changed meanwhile; run the command again")
+		marked, err := mark(before)
+		if err != nil {
+			return err
 		}
-		return mark(text)
-	})
+		was, err := runFile("its file, without the mark")
+		if err == nil {
+			err = swap(before, marked)
+		}
+		if err != nil {
+			return err
+		}
+		now, err := runFile("its file, with the mark")
+		if err = cmp.Or(err, harm(was, now)); err != nil {
+			return errors.Join(err, swap(marked, before))
+		}
+		return nil
+	}
+	if _, err = flake.Run(ctx, subject, options); err != nil && !tried {
+		err = fmt.Errorf("%w\nto mark it without running it, add --runs 0", err)
+	}
+	return entry, err
+}
+
+// harm compares a file's results before and after a mark. One mark can cover a test in several projects, classes or suites.
+func harm(before, after []result.Test) error {
+	red, left := map[string]bool{}, 0
+	for _, t := range before {
+		if t.Status.Red() {
+			red[t.Key()] = true
+		}
+	}
+	for _, t := range after {
+		if t.Status.Red() && !red[t.Key()] {
+			return fmt.Errorf("the mark would make %s fail, which passes now, so it was taken off again\n%s", strings.TrimSpace(t.Project+" "+t.Name()), listInstead)
+		} else if t.Status.Red() {
+			left++
+		}
+	}
+	if left >= len(red) {
+		return errors.New("the runner does not excuse this kind of failure, such as a timeout, so the mark was taken off again\n" + listInstead)
+	}
+	return nil
 }
 
 func allowed(issue string) error {

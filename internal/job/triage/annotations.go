@@ -32,9 +32,6 @@ func (in Input) Annotate() []forge.Annotation {
 	}
 	for _, item := range in.Items {
 		a := forge.Annotation{Level: forge.Error, Title: item.Test, File: item.File, Line: item.Line, Message: item.RootCause + "\n" + item.Fix}
-		if a.File == "" && len(item.Files) > 0 {
-			a.File = item.Files[0]
-		}
 		if item.Confidence == triage.Low {
 			a.Level = forge.Warning
 		}

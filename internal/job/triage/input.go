@@ -9,6 +9,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
@@ -26,7 +29,8 @@ type Input struct {
 	Findings, Notes []result.Finding
 	Annotations     []forge.Annotation
 	// found is true once a list of one of these was seen, even an empty one.
-	found bool
+	found   bool
+	entries int
 }
 
 // maxInput is far above any triage file or agent's transcript.
@@ -53,6 +57,7 @@ func Read(workspace check.Workspace, name string, stdin io.Reader) (in Input, er
 	data, err := io.ReadAll(io.LimitReader(text.Decode(stdin), maxInput))
 	if err == nil {
 		in, err = Parse(data)
+		in.place(workspace.Root)
 	}
 	if !errors.Is(err, errNothing) || name == "-" {
 		return in, wrap(name, err)
@@ -68,6 +73,29 @@ func Read(workspace check.Workspace, name string, stdin io.Reader) (in Input, er
 		err = wrap(name, errNothing)
 	}
 	return Input{Failures: reading.Failures}, err
+}
+
+// place writes each file as a code host knows it: from the root, and with its line apart.
+func (in *Input) place(root string) {
+	mend := func(file *string, line *int) {
+		if m := regexp.MustCompile(`^(.+?):(\d{1,9})(?::\d+)?$`).FindStringSubmatch(*file); m != nil && *line == 0 {
+			*file = m[1]
+			*line, _ = strconv.Atoi(m[2]) // it is a few digits
+		}
+		if rel, err := filepath.Rel(root, *file); err == nil && filepath.IsLocal(rel) {
+			*file = filepath.ToSlash(rel)
+		}
+	}
+	for i := range in.Items {
+		item := &in.Items[i]
+		if item.File == "" && len(item.Files) > 0 {
+			item.File = item.Files[0]
+		}
+		mend(&item.File, &item.Line)
+	}
+	for i := range in.Annotations {
+		mend(&in.Annotations[i].File, &in.Annotations[i].Line)
+	}
 }
 
 func wrap(name string, err error) error {
@@ -156,6 +184,8 @@ func (in *Input) take(value any) (known bool, err error) {
 		object = map[string]any{"failures": list}
 	} else if isEntry(value) {
 		object = map[string]any{"failures": []any{value}}
+	} else if object["runs"] != nil && object["verdict"] != nil { // a hunt has at most one
+		object = map[string]any{"failures": slices.DeleteFunc([]any{object["failure"]}, func(f any) bool { return f == nil })}
 	} else if object["message"] != nil && object["file"] != nil && object["level"] != nil {
 		object = map[string]any{"annotations": []any{value}}
 	}
@@ -164,9 +194,10 @@ func (in *Input) take(value any) (known bool, err error) {
 		if known = known || isList && key != "notes"; !known {
 			continue
 		}
-		for i, entry := range list {
+		for _, entry := range list {
+			in.entries++
 			if err := in.add(key, entry); err != nil {
-				return true, fmt.Errorf("entry %d of its %s is not valid: %w", i+1, key, err)
+				return true, fmt.Errorf("entry %d, among its %s, is not valid: %w", in.entries, key, err)
 			}
 		}
 	}

@@ -85,3 +85,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestPathsAreMadeRelative(t *testing.T) {
+	in := Input{Items: []triage.Item{{Opinion: triage.Opinion{Files: []string{"/repo/src/a.js:12"}}}}}
+	if in.place("/repo"); in.Items[0].File != "src/a.js" || in.Items[0].Line != 12 {
+		t.Errorf("got %+v", in.Items[0])
+	}
+}

@@ -128,7 +128,7 @@ func (s scene) refused() Diagnosis {
 			return later.Status/100 == 2 && (short(later) == short(r) || later.Method == "POST" && r.Redirect != "")
 		})
 		switch {
-		case served || r.Start < s.lastMove():
+		case served || r.Start < s.lastMove() || s.onlyAsksWho(r):
 		case (r.Status == 401 || r.Status == 403) && !regexp.MustCompile(`Expected: 40[13]\b`).MatchString(s.Message):
 			return found(result.ConfigAuth, "%s was refused with %d", short(r), r.Status)
 		case isSignIn(r.Redirect) && !strings.Contains(strings.ToLower(r.URL), "out") && !isSignIn(expected(s.Message)):
@@ -136,6 +136,14 @@ func (s scene) refused() Diagnosis {
 		}
 	}
 	return Diagnosis{}
+}
+
+// onlyAsksWho reports whether a request merely asks who is signed in, as public pages do, while the
+// page shows some other wrong text than that nobody is.
+func (s scene) onlyAsksWho(r result.Request) bool {
+	shown := field(s.Message, `(?m)^Received[a-z ]*: +"(.+)"`)
+	return r.Data && shown != "" && regexp.MustCompile(`/(?:me|whoami|session|user|current[-_]?user)/?$`).MatchString(pathOf(r.URL)) &&
+		!regexp.MustCompile(`(?i)(?:sign|log)\w*[-_ ]?(?:in|out)|guest|anonymous|stranger|auth|denied|forbidden|undefined|null|error|40[13]|loading`).MatchString(shown)
 }
 
 func field(message, pattern string) string {

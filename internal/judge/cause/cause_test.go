@@ -20,6 +20,8 @@ func TestACauseNeedsItsEvidence(t *testing.T) {
 		"refused":                   {"", []result.Request{get("/me", 401, 120, "")}, result.ConfigAuth},
 		"refused, then served":      {"", []result.Request{get("/me", 401, 120, ""), get("/me", 200, 130, "")}, ""},
 		"refused on purpose":        {"Expected: 401\nReceived: 200", []result.Request{get("/me", 401, 120, "")}, ""},
+		"a public page with a typo": {"Expected: \"Total\"\nReceived: \"Totl\"", []result.Request{get("/api/me", 401, 120, "")}, ""},
+		"signed out":                {"Expected: \"Hello\"\nReceived: \"Sign in\"", []result.Request{get("/api/me", 401, 120, "")}, result.ConfigAuth},
 		"late":                      {"", []result.Request{get("/cart", 200, 2000, "")}, result.TimingRace},
 		"late, with a crash":        {"", []result.Request{get("/cart", 200, 2000, ""), get("/tax", 500, 120, "")}, ""},
 		"a stream never ends":       {"", []result.Request{get("/events", 200, 2000, "")}, ""},

@@ -99,8 +99,10 @@ const pytestImport = "import pytest  # for a quarantine"
 func (e editor) markPytest(issue string) string {
 	marked := e
 	marked.text = e.above(e.at(e.Code[0].Offset), `@pytest.mark.xfail(strict=True, reason="`+sign+issue+`")`)
-	if regexp.MustCompile(`(?m)^\x{feff}?import (?:[\w.]+, *)*pytest\b(?:,| *(?:#|\r?$))`).MatchString(e.text) {
-		return marked.text
+	for i, t := range e.File.Code[:e.Code[0].Index] {
+		if t.First && t.Indent == 0 && t.Is("import") && e.File.Line(i).Has("pytest") && !e.File.Line(i).Has("as") {
+			return marked.text
+		}
 	}
 	// The import goes before the first statement that may follow one.
 	for i, t := range e.File.Code {

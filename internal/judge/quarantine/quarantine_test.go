@@ -18,6 +18,7 @@ func TestMarkAndLift(t *testing.T) {
 		{result.Playwright, "a.spec.ts", "test('a', { tag: '@x' }, () => {});\ntest('b', () => {});\n", issue + "' }, tag: '@x' }"},
 		{result.Pytest, "test_a.py", "def test_a():\n    f()\n\ndef test_b():\n    f()\n", "import pytest"},
 		{result.Pytest, "test_a.py", "\"\"\"Doc.\"\"\"\nfrom __future__ import annotations\nimport os\n\nclass TestS:\n    def test_a(self):\n        f()\n    def test_b(self):\n        f()\n", "    @pytest.mark.xfail(strict=True"},
+		{result.Pytest, "test_a.py", "\"\"\"\nimport pytest\n\"\"\"\ndef test_a():\n    f()\n\nimport pytest\ndef test_b():\n    f()\n", pytestImport},
 		{result.RSpec, "a_spec.rb", "describe 's' do\n  it 'a' do\n    f\n  end\n  it 'b' do\n    f\n  end\nend\n", "    pending 'quarantined: "},
 	} {
 		for _, before := range []string{c.text, "\ufeff" + c.text, strings.ReplaceAll(c.text, "\n", "\r\n")} {
