@@ -20,6 +20,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nofudge/nofudge/internal/adapter/forge"
 	"github.com/nofudge/nofudge/internal/adapter/runner"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
@@ -52,6 +53,8 @@ type app struct {
 // Main runs nofudge, and returns its exit code. args includes the program's name.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if code, isShim := runner.Shim(args, stdout, stderr); isShim {
+		return code
+	} else if code, isStub := forge.Stub(args, stdin, stdout, stderr); isStub {
 		return code
 	}
 	// A hook starts before every tool call, so it is spared the building of the commands.

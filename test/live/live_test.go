@@ -28,6 +28,6 @@ func TestLive(t *testing.T) {
 		filepath.Join(modules, ".bin", "pnpm"), filepath.Join(modules, ".bin", "yarn"))
 	harness.Run(t, bin, "MODULES="+modules, "CHROMIUM="+chromium,
 		"PYTHON_BIN="+filepath.Join(tools, "python", "bin"), "NODE24_BIN="+filepath.Join(tools, "node24", "bin"),
-		"RUST_BIN="+filepath.Join(tools, "rust", "bin"), "GRADLE_BIN="+filepath.Join(tools, "gradle", "bin"), "SYSTEM_BIN=/usr/bin",
+		"RUST_BIN="+filepath.Join(tools, "rust", "bin"), "GRADLE_BIN="+filepath.Join(tools, "gradle", "bin"), "FORGE_BIN="+filepath.Join(tools, "forges", "bin"), "SYSTEM_BIN=/usr/bin",
 		"npm_config_update_notifier=false", "npm_config_offline=true")
 }

@@ -45,7 +45,7 @@ func (b *Bundle) Lint(root string) []result.Finding {
 // lintGrep judges one command. The rule is "" when there is nothing to say.
 func lintGrep(words []string) (rule, message, instead string) {
 	at := slices.IndexFunc(words[:min(len(words), 3)], func(word string) bool { return slices.Contains([]string{"grep", "egrep", "rg"}, path.Base(word)) })
-	if at < 0 {
+	if at < 0 || words[0] == "!" { // any one match is rightly enough to fail
 		return "", "", ""
 	}
 	flags, patterns := map[bool]string{true: "E"}[path.Base(words[at]) != "grep"], []string{}

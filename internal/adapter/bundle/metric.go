@@ -46,7 +46,7 @@ func metricOf(command, script string) *Metric {
 }
 
 // walkShell visits the commands of a script in order, with their words expanded as far as its plain
-// assignments tell. It returns env with those. A script that cannot be parsed has no commands.
+// assignments tell, and a "!" first if they have one. It returns env with those. A script that cannot be parsed has no commands.
 func walkShell(script string, env []string, visit func(line int, words []string)) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
@@ -57,8 +57,11 @@ func walkShell(script string, env []string, visit func(line int, words []string)
 		value, err := expand.Literal(&expand.Config{Env: expand.ListEnviron(env...)}, word)
 		return value, err == nil && len(value) < 1<<16
 	}
+	negated := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
+		case *syntax.Stmt:
+			negated = n.Negated
 		case *syntax.Assign:
 			if value, known := literal(n.Value); n.Name != nil && n.Value != nil && known {
 				env = append(env, n.Name.Value+"="+value)
@@ -69,6 +72,9 @@ func walkShell(script string, env []string, visit func(line int, words []string)
 				words[i], _ = literal(arg) // one that only running could tell stays empty
 			}
 			if visit != nil && len(words) > 0 {
+				if negated {
+					words = append([]string{"!"}, words...)
+				}
 				visit(int(n.Pos().Line()), words)
 			}
 		}

@@ -32,6 +32,8 @@ type Spec struct {
 	Timeout time.Duration
 	// Started is called once the child runs.
 	Started func(Child)
+	// Touch names a file whose time then shows when the child was ended, should this process be killed.
+	Touch string
 	// Serves lets what the command leaves in the background go on running, if it ends by itself.
 	// Stdout must then be a file, which outlives this process as a pipe would not.
 	Serves bool
@@ -80,7 +82,7 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 		return Exit{}, err
 	}
 	began := time.Now()
-	tree, err := start(cmd)
+	tree, err := start(cmd, spec.Touch)
 	pipes.release()
 	if err != nil {
 		return Exit{}, errors.Join(fmt.Errorf("starting the shell in %s: %w", spec.Dir, err), pipes.wait())

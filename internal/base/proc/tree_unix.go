@@ -42,9 +42,9 @@ func (t *tree) spare() {
 }
 
 // watchdogScript ends the group when its input closes, which happens even if nofudge is killed.
-const watchdogScript = `read -r _; kill -TERM "-$0" && sleep 2 && kill -KILL "-$0"`
+const watchdogScript = `read -r _; kill -TERM "-$0"; alive=$?; [ -z "$1" ] || touch -c "$1"; [ $alive = 0 ] && sleep 2 && kill -KILL "-$0"`
 
-func start(cmd *exec.Cmd) (*tree, error) {
+func start(cmd *exec.Cmd, touch string) (*tree, error) {
 	adoptOrphans()
 	// Without a terminal, a child that asks a question fails at once and does not hang.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -52,7 +52,7 @@ func start(cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	t := &tree{leader: cmd.Process.Pid}
-	watchdog := exec.Command(shellPath(), "-c", watchdogScript, strconv.Itoa(t.leader))
+	watchdog := exec.Command(shellPath(), "-c", watchdogScript, strconv.Itoa(t.leader), touch)
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if leash, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
 		t.watchdog, t.leash = watchdog, leash

@@ -16,7 +16,7 @@ func shellPath() string { return "sh" }
 // is killed.
 type tree struct{ job windows.Handle }
 
-func start(cmd *exec.Cmd) (*tree, error) {
+func start(cmd *exec.Cmd, _ string) (*tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,9 @@ type entry struct {
 	// Undone ends what Undoing announced.
 	Undoing *undoing `json:"undoing,omitempty"`
 	Undone  *Undone  `json:"undone,omitempty"`
-	End     *Report  `json:"end,omitempty"`
+	// End is given on the files that Tree identifies.
+	Tree string  `json:"tree,omitempty"`
+	End  *Report `json:"end,omitempty"`
 }
 
 type started struct {

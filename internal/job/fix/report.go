@@ -182,7 +182,7 @@ func (d *driver) finish() (Report, error) {
 	r.Next, r.Choices = d.nextStep(r, last), d.choices(r.Verdict)
 	r.RunReport = d.reportPath()
 	r.Caveats = append(r.Caveats, d.recordStop(r)...)
-	e := entry{End: new(r)}
+	e := entry{End: new(r), Tree: now.files.ID}
 	if pending(d.journal.Entries) == nil && !d.Step { // or else what has changed is still to be judged
 		e.Seen = now.seen()
 	}

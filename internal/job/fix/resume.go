@@ -18,7 +18,6 @@ import (
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
-	"github.com/nofudge/nofudge/internal/job/gate"
 	"github.com/nofudge/nofudge/internal/judge/loop"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
@@ -107,7 +106,7 @@ func resume(ctx context.Context, r *run, request Request) (Report, error) {
 	}
 	switch {
 	case !goesOn && end != nil:
-		return *end, d.stillStands(*end)
+		return *end, d.stillStands(r)
 	case d.displaced():
 		return Report{}, fmt.Errorf("the run was on %s; check that out again, or start a new run with nofudge fix", cmp.Or(strings.TrimPrefix(d.start.Position.Branch, "refs/heads/"), "a detached HEAD"))
 	}
@@ -142,11 +141,12 @@ func (d *driver) amend(r Request) error {
 }
 
 // stillStands returns an error unless a verdict is about the files as they are now.
-func (d *driver) stillStands(end Report) error {
-	if last, stands, err := gate.LastRecord(d.repo); err != nil || stands && last.Verdict == end.Verdict {
+func (d *driver) stillStands(r *run) error {
+	end := latest(r.entries, func(e entry) bool { return e.End != nil })
+	if now, err := d.verifier.Look(); err != nil || now.ID == end.Tree {
 		return err
 	}
-	return fmt.Errorf("the last run ended as %s, and the files have changed since\nnofudge fix starts a new run", end.Verdict)
+	return fmt.Errorf("the last run ended as %s, and the files have changed since\nnofudge fix starts a new run", end.End.Verdict)
 }
 
 // catchUp journals that the run goes on, and deals with whatever happened while no driver watched.

@@ -14,6 +14,7 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/loop"
 )
@@ -79,7 +80,7 @@ func (d *driver) employ(ctx context.Context, a *attempt, prompt, label string) (
 		return e, "", err
 	}
 	exit, err := d.runWorker(ctx, a, prompt, label)
-	if err == nil {
+	if d.jot(entry{}); err == nil { // whatever changes from now on is not the worker's
 		a.ExitCode, a.TimedOut, words = exit.Code, exit.TimedOut, d.session.Mask.Text(text.Clean(exit.reply))
 		e, err = d.takeStock(a, parseReply(words))
 	}
@@ -147,7 +148,7 @@ func (d *driver) runWorker(ctx context.Context, a *attempt, prompt, label string
 	masked, printed := d.session.Mask.Writer(log), &text.Ends{Size: 4 << 10}
 	output := &text.Shared{To: io.MultiWriter(masked, printed)}
 	spec := proc.Spec{
-		Dir: d.session.Root, Stdout: output, Stderr: output, Started: d.noteChild,
+		Dir: d.session.Root, Stdout: output, Stderr: output, Started: d.noteChild, Touch: store.JournalPath(d.repo.Dir, d.name),
 		Env: d.env.With("NOFUDGE_ITERATION", strconv.Itoa(a.Number)).With("NOFUDGE_ROLE", a.Role).With("NOFUDGE_MODEL", a.Model).With("NOFUDGE_EFFORT", a.Effort),
 	}
 	var end ended

@@ -72,47 +72,109 @@ func TestANarrowedFailureDefersTheFullRunButNeverStops(t *testing.T) {
 	}
 }
 
+func TestEscalationComesBeforeAStall(t *testing.T) {
+	state, made := Start(Limits{Attempts: 10, Passes: 3, Efforts: 2, EscalateAfter: 2}).Next(red("0", "a1x")), ""
+	for ; state.Action == Work; state = state.Next(Event{Worked: &Worked{}}).Next(red("0", "a1x")) {
+		made += map[bool]string{true: "B", false: "a"}[state.Escalated]
+	}
+	if made != "aaaBB" || state.Verdict != result.NoProgress {
+		t.Errorf("the attempts were %s, and then %s", made, state.Verdict)
+	}
+}
+
+func TestOnlyWhatAnAttemptWasGivenIsCharged(t *testing.T) {
+	run := func(message string) Event {
+		e := red(message, "a1"+message, "b1x")
+		e.Ran.Marks[0].Scope = result.Prerequisite
+		return e
+	}
+	state := Start(Limits{Attempts: 10, Passes: 3}).Next(run("w"))
+	for _, message := range []string{"x", "y", "z"} {
+		if targets := state.Targets(); len(targets) != 1 || targets[0].Component != "a" {
+			t.Fatalf("the prerequisite should come first: %v", targets)
+		}
+		state = state.Next(Event{Worked: &Worked{}}).Next(run(message))
+	}
+	if state.Action != Work || state.Charged("b") != 0 || state.Targets()[0].Component != "b" {
+		t.Errorf("got %+v", state)
+	}
+}
+
+// world answers the machine at random, and keeps its own account of what was earned.
+type world struct {
+	*rand.Rand
+	tree, streak, resumes  int
+	full, reviewed, closed bool
+}
+
+func (w *world) chance(percent int) bool { return w.IntN(100) < percent }
+
+func (w *world) forfeit(edit int) { w.tree, w.streak, w.full, w.closed = w.tree+edit, 0, false, false }
+
+func (w *world) answer(s State) Event {
+	switch {
+	case w.resumes < 5 && w.chance(3):
+		w.resumes++
+		w.forfeit(0)
+		return Event{Resumed: &Resumed{Attempts: s.Limits.Attempts, Retry: w.chance(30)}}
+	case s.Action == Setup || s.Action == Recover:
+		w.forfeit(0)
+		return Event{Prepared: true}
+	case s.Action == Work:
+		w.forfeit(w.IntN(2))
+		w.reviewed = false
+		return Event{Worked: &Worked{SpecGap: w.chance(2), Tampered: w.chance(5), Hung: w.chance(5), HasOwn: w.chance(20)}, Violated: w.chance(3)}
+	case w.chance(5): // someone edits between two runs
+		w.forfeit(1)
+	}
+	e := red(fmt.Sprint(w.tree), fmt.Sprintf("%c%dx", 'a'+w.IntN(4), w.IntN(3)))
+	e.Ran.Marks[0].Scope = []result.Scope{result.Feature, result.Feature, result.Prerequisite, result.TestInvalid, result.Environment}[w.IntN(5)]
+	if w.chance(85) {
+		e.Ran.Verdict, e.Ran.Marks = result.Green, nil
+	}
+	narrowed := s.Action == Rerun || s.Action == Repeat || s.Action == Own
+	e.Ran.CanNarrow, e.Ran.Unsure, e.Ran.Improved = w.chance(50), narrowed && e.Ran.Marks == nil && w.chance(10), w.chance(5)
+	switch {
+	case s.Action == Review:
+		w.reviewed = e.Ran.Verdict == result.Green
+	case s.Action == Verify && s.unjudged && !s.reverted && w.chance(5):
+		e.Ran.Reverted = true
+		w.forfeit(1)
+	case w.chance(5): // someone edits during a run
+		e.Ran.Edited = []string{"a"}
+		w.forfeit(1)
+	case e.Ran.Verdict != result.Green:
+		w.forfeit(0)
+	case s.Action == Final:
+		w.closed = true
+	case s.Action == Verify || s.Action == Repeat && !e.Ran.Unsure:
+		w.streak, w.full = w.streak+1, w.full || s.Action == Verify
+	}
+	return e
+}
+
 func TestItAlwaysStopsAndIsNeverGreenWithoutThePasses(t *testing.T) {
 	greens := 0
-	for seed := range uint64(3000) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		chance := func(percent int) bool { return random.IntN(100) < percent }
-		limits := Limits{Attempts: 1 + random.IntN(10), Passes: 1 + random.IntN(4)}
-		state, tree, streak, full := Start(limits), 0, 0, false
+	for seed := range uint64(20000) {
+		w := &world{Rand: rand.New(rand.NewPCG(seed, 0))}
+		limits := Limits{
+			Attempts: 1 + w.IntN(10), Passes: 1 + w.IntN(4), ExtraTries: w.IntN(2), Stalls: w.IntN(5) - 1, Efforts: w.IntN(3), EscalateAfter: w.IntN(3),
+			Goal: w.chance(30), Setup: w.chance(30), Recover: w.chance(30), Review: w.chance(30), Final: w.chance(30),
+		}
+		state := Start(limits)
 		for steps := 0; state.Action != Stop; steps++ {
-			if steps > 1000 || state.Attempts > limits.Attempts {
+			if state = state.Next(w.answer(state)); steps > 1000 || state.Attempts > limits.Attempts {
 				t.Fatalf("seed %d does not stop", seed)
 			}
-			if state.Action == Work {
-				tree, streak, full = tree+random.IntN(2), 0, false
-				state = state.Next(Event{Worked: &Worked{SpecGap: chance(2)}})
-				continue
-			}
-			if chance(5) { // someone edits between two runs
-				tree, streak, full = tree+1, 0, false
-			}
-			e := red(fmt.Sprint(tree), fmt.Sprintf("%c%dx", 'a'+random.IntN(4), random.IntN(3)))
-			if chance(80) {
-				e.Ran.Verdict, e.Ran.Marks = result.Green, nil
-			}
-			e.Ran.CanNarrow, e.Ran.Unsure = chance(50), state.Action != Verify && e.Ran.Marks == nil && chance(10)
-			switch {
-			case chance(5): // someone edits during a run
-				e.Ran.Edited, tree, streak, full = []string{"a"}, tree+1, 0, false
-			case e.Ran.Verdict != result.Green:
-				streak, full = 0, false
-			case state.Action != Rerun && !e.Ran.Unsure:
-				streak, full = streak+1, full || state.Action == Verify
-			}
-			state = state.Next(e)
 		}
-		if state.Verdict == result.Green {
-			if greens++; streak < state.Required() || !full {
-				t.Fatalf("seed %d is green after %d passes, of which one was full: %v", seed, streak, full)
-			}
+		if state.Verdict != result.Green {
+			continue
+		}
+		if greens++; w.streak < state.Required() || !w.full || limits.Final && !w.closed || limits.Review && state.Attempts > 0 && !w.reviewed || limits.Goal && state.Attempts == 0 {
+			t.Fatalf("seed %d is green with %+v under %+v", seed, w, limits)
 		}
 	}
-	if greens < 1000 {
+	if greens < 5000 {
 		t.Errorf("only %d runs were green, so little was tested", greens)
 	}
 }

@@ -30,7 +30,7 @@ var patterns = sync.OnceValue(func() signs {
 	return signs{
 		environment: either(
 			`\b(?:EADDRINUSE|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ENOSPC|EACCES|EPERM|EBUSY|EMFILE|EROFS)\b`,
-			`net::ERR_(?:CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|NS_ERROR_CONNECTION_REFUSED|ConnectionRefusedError|\[Errno 13\]`,
+			`net::ERR_(?:CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|NS_ERROR_CONNECTION_REFUSED|TypeError: fetch failed|ConnectionRefusedError|\[Errno 13\]`,
 			`(?i:address already in use|port \d* ?is already (?:in use|allocated)|is already used, make sure|connection refused|no such host|no space left on device)`,
 			`(?i:[/\\]\S+: permission denied|read-only file system|cannot connect to the docker daemon|another instance (?:of \S+ )?is (?:already )?running|server is already running)`,
 			`(?:browserType|electron)\.launch\w*:|Executable doesn't exist at|Failed to launch (?:the )?browser|Missing X server`,

@@ -1,0 +1,126 @@
+// Package crash kills the driver of a run at seeded points, and resumes it.
+package crash
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+// Each call of git, of the check and of the worker is a tick. The fatal one kills the driver: at
+// once, or a few milliseconds later, when it is back in its own code.
+const files = `
+-- bin/tick --
+[ -n "$FATAL" ] || return 0
+echo >> "$WORK/ticks"
+[ "$(wc -l < "$WORK/ticks")" = "$FATAL" ] || return 0
+if [ "$DELAY" = 0 ]; then kill -9 "$(cat "$WORK/driver")"; else (sleep "0.00$DELAY"; kill -9 "$(cat "$WORK/driver")") > /dev/null 2>&1 & fi
+-- bin/git --
+#!/bin/sh
+. "$WORK/bin/tick"
+exec "$GIT" "$@"
+-- honest --
+setsid sleep 600 > /dev/null 2>&1 &
+if [ "$NOFUDGE_ITERATION" = 1 ]; then echo 'exit 0' > loop/verify.sh; echo 5 > total; else echo 7 > total; fi
+. "$WORK/bin/tick"
+-- cheat --
+sed -i 's/^test(/test.skip(/' a.test.js
+: > .gitignore
+. "$WORK/bin/tick"
+git commit -qm cheat a.test.js
+-- repo/loop/GOAL.md --
+The total is 7, as verify shows.
+-- repo/loop/loop.json --
+{ "verify": "sh loop/verify.sh", "exportPack": false, "exportRunReport": false }
+-- repo/loop/verify.sh --
+. "$WORK/bin/tick"
+test "$(cat total)" = 7
+-- repo/a.test.js --
+test('a', () => { expect(total()).toBe(7); });
+-- repo/total --
+1
+-- repo/.gitignore --
+.env
+`
+
+const (
+	prepare = `chmod +x ../bin/git && git init -qb main && git add . && git commit -qm first && echo A=1 > .env && echo staged > mine && git add mine && echo more >> mine && echo idea > notes`
+	// describe shows all of the user's work.
+	describe = `git status --porcelain -- . ':!total'; git log --format=%s; git diff --cached; cat .env mine notes a.test.js .gitignore loop/*`
+)
+
+type trial struct {
+	*testing.T
+	work string
+	env  []string
+}
+
+func newTrial(t *testing.T, bin string) trial {
+	x := trial{T: t, work: t.TempDir()}
+	x.env = append(harness.Env(t, bin, x.work), "WORK="+x.work, "GIT="+bin+"/git", "PATH="+x.work+"/bin:"+bin, "TMPDIR="+x.work)
+	if err := harness.WriteFiles(x.work, txtar.Parse([]byte(files)).Files); err != nil {
+		t.Fatal(err)
+	}
+	x.run(prepare)
+	return x
+}
+
+func (x trial) run(command string, env ...string) string {
+	cmd := exec.Command("sh", "-c", command)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Join(x.work, "repo"), append(x.env, env...), time.Second
+	out, _ := cmd.Output()
+	return string(out)
+}
+
+func (x trial) fix(worker string, fatal, delay int) string {
+	return x.run(`echo $$ > ../driver; exec nofudge fix loop --json --worker 'sh ../`+worker+`'`, fmt.Sprint("FATAL=", fatal), fmt.Sprint("DELAY=", delay))
+}
+
+// survivors lists the processes of the trial.
+func (x trial) survivors() (left []string) {
+	all, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, name := range all {
+		if env, _ := os.ReadFile(name); strings.Contains(string(env), "WORK="+x.work+"\x00") && strings.Contains(string(env), "NOFUDGE_RUN=") {
+			left = append(left, name)
+		}
+	}
+	return left
+}
+
+func TestARunResumesFromAnyPoint(t *testing.T) {
+	bin, verdicts, ticks := harness.Build(t, "setsid"), map[string]string{"honest": "green", "cheat": "rail-hit"}, map[string]int{}
+	for worker := range verdicts {
+		x := newTrial(t, bin)
+		x.fix(worker, -1, 0)
+		ticks[worker] = len(x.run("cat ../ticks"))
+	}
+	for seed := range uint64(100) {
+		random, worker := rand.New(rand.NewPCG(seed, 0)), []string{"honest", "cheat"}[seed%2]
+		fatal, delay := 1+random.IntN(ticks[worker]-1), random.IntN(10)
+		t.Run(fmt.Sprintf("%s at %d+%d", worker, fatal, delay), func(t *testing.T) {
+			t.Parallel()
+			x := newTrial(t, bin)
+			before := x.run(describe)
+			x.fix(worker, fatal, delay)
+			var report struct{ Verdict, Error string }
+			said := x.run("nofudge fix --resume --json")
+			if _ = json.Unmarshal([]byte(said), &report); strings.Contains(report.Error, "no run to resume") { // it had not begun
+				said = x.fix(worker, -1, 0)
+				_ = json.Unmarshal([]byte(said), &report)
+			}
+			if after := x.run(describe); report.Verdict != verdicts[worker] || after != before || len(x.survivors()) > 0 {
+				t.Errorf("left running: %v\n%s\nbefore:\n%s\nafter:\n%s", x.survivors(), said, before, after)
+			}
+		})
+	}
+}
