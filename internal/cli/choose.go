@@ -50,6 +50,7 @@ func (a *app) choose(ctx context.Context, r fix.Request) (fix.Report, error) {
 			if reason, _ := a.ask(ctx, "the reason: "); reason != "" {
 				return fix.Skip(ctx, r, reason)
 			}
+			a.say("skipping needs a reason")
 		case "a", "abandon":
 			if sure, _ := a.ask(ctx, "undo the loop's changes? [y/N]: "); strings.HasPrefix(strings.ToLower(sure), "y") {
 				return fix.Abandon(ctx, r)

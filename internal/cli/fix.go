@@ -189,7 +189,10 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 	p.failures(report.Failures)
 	p.judgement(report.Judgement)
 	if report.Undone != nil {
-		p.line("undone, and kept as %s", report.Undone.Patch)
+		p.line("undone, and kept as %s: %s", report.Undone.Patch, text.Line(strings.Join(report.Undone.Files, ", "), 300))
+		if report.Undone.Commit != "" {
+			p.line("the commit %.10s left the branch, and is kept as refs/nofudge/undone/%s", report.Undone.Commit, report.Undone.Name)
+		}
 	}
 	if report.Diagnosis != "" {
 		p.line("the worker said:\n  %s\n", strings.ReplaceAll(report.Diagnosis, "\n", "\n  "))

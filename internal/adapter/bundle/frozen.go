@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
 // Frozen is a file that a run may not change. It is kept whole, since git may ignore it.
@@ -61,17 +63,36 @@ func (b *Bundle) scripts(root string) (files []string) {
 	return files
 }
 
-// golden lists the files that the goal names under Golden.
+// golden lists the files that the goal names under Golden, apart from source code.
 func (b *Bundle) golden(root string) (files []string) {
 	section := regexp.MustCompile(`(?ims)^(?:#+ *golden\b.*?(?:^#|\z)|\W*golden\W*:[^\n]*)`).FindString(b.Goal)
 	for _, word := range regexp.MustCompile(`[\w./-]+\.\w+`).FindAllString(section, 20) {
-		files = append(files, slices.DeleteFunc([]string{path.Clean(word), b.Path(word)}, func(file string) bool { return !exists(root, file) })...)
+		files = append(files, slices.DeleteFunc([]string{path.Clean(word), b.Path(word)}, func(file string) bool { return !exists(root, file) || source.LanguageOf(file) != "" })...)
 	}
 	return files
 }
 
+// mentioned lists the files of the bundle whose names are in a text. In a folder that is a project too, those may be the product.
+func (b *Bundle) mentioned(root, said string) (files []string) {
+	if slices.ContainsFunc([]string{".git", "package.json", "go.mod", "pyproject.toml", "Cargo.toml"}, func(sign string) bool {
+		_, err := os.Stat(filepath.Join(root, b.Dir, sign))
+		return err == nil
+	}) {
+		return nil
+	}
+	_ = fs.WalkDir(os.DirFS(filepath.Join(root, b.Dir)), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == LogsDir {
+			return fs.SkipDir
+		} else if !entry.IsDir() && name != ReportFile && name != SetupLog && (strings.Contains(said, "/"+entry.Name()) || strings.Contains(said, "/"+path.Dir(name)) && path.Dir(name) != ".") {
+			files = append(files, b.Path(name))
+		}
+		return nil
+	})
+	return files
+}
+
 func (b *Bundle) freeze(root string) error {
-	names := slices.Concat(b.scripts(root), b.golden(root), []string{b.VerifySkill, b.Research})
+	names := slices.Concat(b.scripts(root), b.golden(root), b.mentioned(root, b.Verify+" "+b.FinalVerify+" "+cmp.Or(b.Metric, &Metric{}).Command), []string{b.VerifySkill, b.Research})
 	for _, name := range []string{GoalFile, SettingsFile, scriptFile, skillFile, "setup.sh", "RESEARCH.md", "PERMISSIONS.md"} {
 		names = append(names, b.Path(name))
 	}
@@ -87,6 +108,9 @@ func (b *Bundle) freeze(root string) error {
 			rel, _ := filepath.Rel(root, target) // both are absolute
 			names = append(names, filepath.ToSlash(rel))
 		}
+		if path.Ext(f.Path) == ".sh" || source.LanguageOf(f.Path) != "" {
+			names = append(names, b.mentioned(root, string(f.Data))...)
+		}
 		if !f.Mode.IsDir() {
 			b.Frozen = append(b.Frozen, f)
 		}
@@ -94,15 +118,25 @@ func (b *Bundle) freeze(root string) error {
 	return nil
 }
 
+// Changed lists the frozen files that are not as they were. b may be nil.
+func (b *Bundle) Changed(root string) (changed []string) {
+	for _, f := range cmp.Or(b, &Bundle{}).Frozen {
+		if now, err := look(root, f.Path); err != nil || now.Mode != f.Mode || !bytes.Equal(now.Data, f.Data) {
+			changed = append(changed, f.Path)
+		}
+	}
+	return changed
+}
+
 // Restore puts back the frozen files that have changed, and returns their paths. What it finds in
 // their place goes into the folder aside.
 func (b *Bundle) Restore(root, aside string) (restored []string, err error) {
+	restored = b.Changed(root)
 	for _, f := range b.Frozen {
-		now, unreadable := look(root, f.Path)
-		if unreadable == nil && now.Mode == f.Mode && bytes.Equal(now.Data, f.Data) {
+		if !slices.Contains(restored, f.Path) {
 			continue
 		}
-		restored = append(restored, f.Path)
+		now, _ := look(root, f.Path) // what cannot be read cannot be kept
 		kept := filepath.Join(root, aside, strings.ReplaceAll(f.Path, "../", ""))
 		if problem := f.put(filepath.Join(root, f.Path), now, kept); problem != nil {
 			err = errors.Join(err, fmt.Errorf("cannot put the frozen file %s back: %w", f.Path, problem))

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/judge/stages"
 )
 
 // Lint finds the ways in which a bundle could be green without its goal being met.
@@ -32,10 +34,13 @@ func (b *Bundle) Lint(root string) []result.Finding {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(b.scripts(root)))) {
 		lintScript(file, readText(root, file), 0)
 	}
-	if isTrivial(root, b.Verify, 0) {
-		add("trivial-verifier", b.Path(SettingsFile), at+1, "verify cannot fail: "+text.Code(text.Line(b.Verify, 80)), "run a check that fails until the goal is met")
+	if why := stages.CannotFail(b.Verify, ".", func(file string) []byte {
+		return map[bool][]byte{true: []byte(readText(root, file) + "\n")}[exists(root, file)]
+	}); why != "" {
+		add("trivial-verifier", b.Path(SettingsFile), at+1, "verify cannot fail, since "+text.Line(why, 160), "run a check that fails until the goal is met")
 	}
-	measurable := regexp.MustCompile(`(?i)\bverify\b|\bexits? (?:with )?(?:code )?.?0|\b(?:tests?|checks?|suite|lint\w*|build|benchmark)\b.*\b(?:pass|green|succeed)|\d ?(?:ms|s|seconds|%|[kmg]i?b)(?:\W|$)`)
+	measurable := regexp.MustCompile(`(?i)verify\.(?:sh|skill)|loop\.json|\x60verify\b|\b(?:by|as|when|until|the) verif(?:y|ier)\b|\bexits? (?:with )?(?:code )?.?0|` +
+		`\b(?:tests?|checks?|suite|lint\w*|build|benchmark|verify)\b.*\b(?:pass|green|succeed|decide)|\d ?(?:ms|s|(?:milli)?seconds|%|percent|[kmg]i?b)(?:\W|$)|\b(?:returns?|at (?:least|most)|below|under|above) \d`)
 	if !measurable.MatchString(b.Goal) {
 		add("unmeasurable-goal", b.Path(GoalFile), 1, "the goal names nothing that can be measured", "say under Acceptance criteria that verify in loop.json decides, and what it checks")
 	}
@@ -63,39 +68,20 @@ func lintGrep(words []string) (rule, message, instead string) {
 	}
 	pattern, choices := strings.Join(patterns, "|"), patterns
 	if extended := strings.ContainsAny(flags, "EP"); extended && !strings.Contains(flags, "F") {
-		choices = strings.Split(regexp.MustCompile(`\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]`).ReplaceAllString(pattern, "x"), "|")
+		plain := regexp.MustCompile(`\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]`).ReplaceAllString(pattern, "x")
+		choices = strings.Split(cmp.Or(regexp.MustCompile(`\([^()]*\|[^()]*\)`).FindString(plain), plain), "|")
 	} else if len(patterns) == 1 && !strings.Contains(flags, "F") {
 		choices = strings.Split(pattern, `\|`)
 	}
 	shown := text.Code(text.Line(pattern, 80))
 	switch phrases := len(slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.ContainsAny(choice, " \t") })); {
+	case strings.Contains(flags, "v"):
 	case phrases >= 2 || phrases == 1 && len(choices) >= 3:
 		return "alternation-grep", "one match of " + shown + " is enough, so the others are not checked", "loop over the titles, and grep for each"
-	case regexp.MustCompile(`\[\^\\?["'][^\]]*\]\\?\+`).MatchString(pattern):
+	case regexp.MustCompile(`\[\^\\?["'][^\]]*\]\\?\+`).MatchString(pattern) && !strings.Contains(flags, "q"):
 		return "harvested-strings", shown + " gathers strings from source, and finds none once a line wraps", "list the strings that must be there, or assert them in a test"
-	case regexp.MustCompile(`(?:^|\\b|\W)it\\?\(`).MatchString(pattern) && (strings.Contains(flags, "c") || !strings.Contains(flags, "q")):
+	case regexp.MustCompile(`(?:^|\\b|\W)(?:it|test)\\?\(`).MatchString(pattern) && (strings.Contains(flags, "c") || !strings.Contains(flags, "q")):
 		return "counted-tests", "a count of " + shown + " does not show that any test checks anything", "run the tests, and assert the behaviour in them"
 	}
 	return "", "", ""
-}
-
-// isTrivial reports whether a script does nothing that could fail, even in the scripts that it starts.
-func isTrivial(root, script string, depth int) bool {
-	trivial, commands := !strings.ContainsAny(script, "[(<`"), 0
-	if depth > 0 {
-		trivial = !regexp.MustCompile(`(?m)^[^#]*(?:\[\[|\(\()`).MatchString(script)
-	}
-	walkShell(script, nil, func(_ int, words []string) {
-		if commands++; len(words) > 1 && (words[0] == "sh" || words[0] == "bash") {
-			words = words[1:]
-		}
-		switch {
-		case slices.Contains([]string{"true", ":", "echo", "printf", "set"}, words[0]), strings.Join(words, " ") == "exit 0":
-		case depth < 3 && strings.HasSuffix(words[0], ".sh") && exists(root, words[0]):
-			trivial = trivial && isTrivial(root, readText(root, words[0]), depth+1)
-		default:
-			trivial = false
-		}
-	})
-	return trivial && (commands > 0 || !regexp.MustCompile(`(?m)^\s*[^#\s]`).MatchString(script))
 }

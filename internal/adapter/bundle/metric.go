@@ -3,6 +3,7 @@ package bundle
 import (
 	"math"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -46,7 +47,7 @@ func metricOf(command, script string) *Metric {
 }
 
 // walkShell visits the commands of a script in order, with their words expanded as far as its plain
-// assignments tell, and a "!" first if they have one. It returns env with those. A script that cannot be parsed has no commands.
+// assignments tell, and a "!" first if their success fails the script. It returns env with those. A script that cannot be parsed has no commands.
 func walkShell(script string, env []string, visit func(line int, words []string)) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
@@ -57,11 +58,20 @@ func walkShell(script string, env []string, visit func(line int, words []string)
 		value, err := expand.Literal(&expand.Config{Env: expand.ListEnviron(env...)}, word)
 		return value, err == nil && len(value) < 1<<16
 	}
-	negated := false
+	negated, forbidden := false, map[*syntax.Stmt]bool{}
+	fails := func(then *syntax.Stmt) bool {
+		return regexp.MustCompile(`\bexit [1-9]`).MatchString(script[min(int(then.Pos().Offset()), len(script)):min(int(then.End().Offset()), len(script))])
+	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Stmt:
-			negated = n.Negated
+			negated = n.Negated != forbidden[n]
+		case *syntax.IfClause:
+			for _, condition := range n.Cond {
+				forbidden[condition] = len(n.Then) > 0 && fails(n.Then[len(n.Then)-1])
+			}
+		case *syntax.BinaryCmd:
+			forbidden[n.X] = n.Op == syntax.AndStmt && fails(n.Y)
 		case *syntax.Assign:
 			if value, known := literal(n.Value); n.Name != nil && n.Value != nil && known {
 				env = append(env, n.Name.Value+"="+value)

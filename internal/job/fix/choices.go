@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -38,15 +41,15 @@ func Skip(ctx context.Context, request Request, reason string) (Report, error) {
 	if reason = text.Line(reason, 300); reason == "" {
 		return Report{}, errors.New("skipping the verification needs a reason; pass one after --skip")
 	}
-	return choose(ctx, request, "skip", func(_ context.Context, d *driver) (loop.Event, error) {
+	return choose(ctx, request, "skip", func(_ context.Context, d *driver, _ *run) (loop.Event, error) {
 		return loop.Halted(result.Unverified, "a person skipped the verification: "+d.session.Mask.Text(reason)), nil
 	})
 }
 
 // Abandon takes back what the last run's workers changed, keeps it as a patch, and gives up the run's issue.
 func Abandon(ctx context.Context, request Request) (Report, error) {
-	return choose(ctx, request, "abandon", func(ctx context.Context, d *driver) (loop.Event, error) {
-		err := d.undoAttempts()
+	return choose(ctx, request, "abandon", func(ctx context.Context, d *driver, r *run) (loop.Event, error) {
+		err := d.undoAttempts(r.alive)
 		if err == nil && d.Issue != nil {
 			if err := d.release(ctx); err != nil {
 				d.note("the issue is still claimed: " + err.Error())
@@ -56,7 +59,7 @@ func Abandon(ctx context.Context, request Request) (Report, error) {
 	})
 }
 
-func choose(ctx context.Context, request Request, verb string, act func(context.Context, *driver) (loop.Event, error)) (Report, error) {
+func choose(ctx context.Context, request Request, verb string, act func(context.Context, *driver, *run) (loop.Event, error)) (Report, error) {
 	repo, err := request.repo()
 	if err != nil {
 		return Report{}, err
@@ -82,7 +85,7 @@ func choose(ctx context.Context, request Request, verb string, act func(context.
 	}
 	d.brief.Open = end.Failures
 	e := entry{Driver: new(proc.Self())}
-	if e.Event, err = act(ctx, d); err == nil {
+	if e.Event, err = act(ctx, d, r); err == nil {
 		err = d.apply(e)
 	}
 	if err != nil {
@@ -92,18 +95,30 @@ func choose(ctx context.Context, request Request, verb string, act func(context.
 	return report.seenFrom(repo.Root), err
 }
 
-// undoAttempts takes the attempts back, from the last. A person's edits stay, even in the same file.
-func (d *driver) undoAttempts() error {
+// undoAttempts takes the attempts back, from the last. A person's edits stay, even in the same
+// file, and so does whatever changed after the run was halted.
+func (d *driver) undoAttempts(halted time.Time) error {
 	if d.displaced() {
 		return errors.New("another branch is checked out, so nothing was undone; go back to that of the run")
 	}
 	last, files := lastSeen(d.journal.Entries), d.verifier.Files
-	if cutOff := pending(d.journal.Entries); cutOff != nil {
-		e, err := d.takeStock(cutOff, reply{})
-		if err = cmp.Or(err, d.record(entry{Attempt: e.Attempt, Seen: e.Seen})); err != nil {
+	if cutOff := pending(d.journal.Entries); cutOff != nil && d.Step {
+		d.note("what was edited after the last step may be anyone's, and was left")
+	} else if cutOff != nil {
+		now, err := d.verifier.Look()
+		if err != nil {
 			return err
 		}
-		d.judgement.Notes, last = nil, e.Seen
+		d.theirs = append(d.theirs, d.changedSince(halted, d.verifier.Changes(d.saved.files, now))...)
+		e, err := d.takeStock(cutOff, reply{})
+		if err == nil {
+			err = d.record(entry{Attempt: e.Attempt, Seen: e.Seen})
+		}
+		if d.judgement.Notes = nil; err != nil {
+			return err
+		} else if index, err := os.Stat(filepath.Join(d.repo.Dir, "index")); err != nil || !index.ModTime().After(halted) {
+			last = e.Seen
+		}
 	}
 	present, err := d.look()
 	target, stuck := present.files, []string{}
@@ -117,7 +132,7 @@ func (d *driver) undoAttempts() error {
 		})
 		stuck = append(stuck, left...)
 	}
-	undone := Undone{Findings: []result.Finding{}, Patch: d.dir() + "/abandoned.patch"}
+	undone := Undone{Findings: []result.Finding{}, Files: []string{}, Patch: d.dir() + "/abandoned.patch"}
 	if err == nil {
 		err = d.keepPatch(undone.Patch, target, present.files)
 	}
@@ -133,7 +148,10 @@ func (d *driver) undoAttempts() error {
 	if record, err = files.Undo(present.files, target, "the run was abandoned"); err != nil {
 		return err
 	}
-	if undone.Name = record.Name; present.Position.ID() == last.Position { // nobody has committed or staged since
+	for _, change := range record.Changes {
+		undone.Files = append(undone.Files, change.Path)
+	}
+	if undone.Name = record.Name; present.Position.ID() == last.Position && d.mayReturn(d.start) { // nobody has committed or staged since
 		undone.Commit, err = d.repo.Return(d.start.Position, "refs/nofudge/undone/"+record.Name)
 	}
 	return errors.Join(err, d.record(entry{Undone: &undone}))

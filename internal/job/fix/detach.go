@@ -27,12 +27,13 @@ type call struct {
 
 type answer struct {
 	Report *Report `json:"report,omitempty"`
+	Stale  bool    `json:"stale,omitempty"`
 	Error  string  `json:"error,omitempty"`
 }
 
 // Answer stores the outcome of a detached step.
 func Answer(file string, report Report, err error) error {
-	a := answer{Report: &report}
+	a := answer{Report: &report, Stale: report.stale}
 	if err != nil {
 		a = answer{Error: err.Error()}
 	}
@@ -52,7 +53,7 @@ func Detached(ctx context.Context, r Request, progress io.Writer, command func(a
 	if data, _ := os.ReadFile(filepath.Join(dir, "call.json")); json.Unmarshal(data, &c) == nil { // there is usually none
 		r.Say("picking up the step that an earlier call began")
 		a, err := c.await(ctx, progress)
-		if err != nil || a.Error != "" || a.Report != nil && !outdated(repo, *a.Report) {
+		if err != nil || a.Error != "" || a.Report != nil && !a.Stale && !outdated(repo, *a.Report) {
 			return a.deliver(dir, err)
 		}
 	}

@@ -134,8 +134,8 @@ func (d *driver) drive(ctx context.Context) (Report, error) {
 }
 
 func resumable(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, errRefused) {
+		return err
 	}
 	return fmt.Errorf("%w\nyour files are as the last attempt left them; once that is put right, nofudge fix --resume carries on", err)
 }

@@ -66,7 +66,9 @@ func Run(ctx context.Context, r Request) (Report, error) {
 			report, err = resume(ctx, last, r)
 		}
 	case r.Step && err == nil && last.awaitsStep():
-		report, err = resume(ctx, last, r)
+		if report, err = resume(ctx, last, r); errors.Is(err, errRefused) && !last.isOpen() { // it is another task
+			report, err = start(ctx, repo, r)
+		}
 	default:
 		report, err = start(ctx, repo, r)
 	}
@@ -103,6 +105,9 @@ func start(ctx context.Context, repo git.Repo, r Request) (Report, error) {
 		if err := store.WriteAtomic(pointerPath(home, d.name), []byte(d.repo.Root)); err != nil {
 			return Report{}, err
 		}
+	}
+	if d.Step {
+		d.say("a new run starts from the files as they are")
 	}
 	for _, note := range d.Notes {
 		d.say("warning: " + note)
@@ -163,7 +168,7 @@ func (d *driver) open() error {
 	}
 	worker := map[bool]string{true: "the calling agent, in steps", false: cmp.Or(d.Settings.Worker, d.Agent.name(), "none")}[d.Step]
 	err = d.record(entry{Driver: new(proc.Self()), Seen: d.start.seen(), Start: &started{
-		Command: d.session.Mask.Text(d.Selection.Command()), Worker: d.session.Mask.Text(worker), Limits: d.limits(), Step: d.Step, Log: d.logPath(), Branch: d.start.Position.Branch,
+		Command: d.session.Mask.Text(d.Selection.Command()), Worker: d.session.Mask.Text(worker), Limits: d.limits(), Step: d.Step, Log: d.logPath(), Branch: d.start.Position.Branch, Commit: d.start.Position.Commit,
 	}})
 	// Only the last run of a tree can be resumed or abandoned.
 	others, _ := os.ReadDir(filepath.Dir(d.stateDir())) // it was just written to

@@ -29,6 +29,8 @@ type entry struct {
 	// Outputs are the files that the checks write, and Theirs those that changed after a crash.
 	Outputs []string `json:"outputs,omitempty"`
 	Theirs  []string `json:"theirs,omitempty"`
+	// Accepted is true when a person's edits became part of the base.
+	Accepted bool `json:"accepted,omitempty"`
 	loop.Event
 	// Check goes with the event Ran. Attempt ends what Began began.
 	Began    *attempt  `json:"began,omitempty"`
@@ -49,6 +51,7 @@ type started struct {
 	Worker  string      `json:"worker"`
 	Limits  loop.Limits `json:"limits"`
 	Step    bool        `json:"step,omitempty"`
+	Commit  string      `json:"commit"`
 	Branch  string      `json:"branch"`
 	Log     string      `json:"log"`
 }
@@ -232,7 +235,8 @@ func (it *iteration) outcome() string {
 	case it.passes > 0:
 		return "passed " + text.Plural(it.passes, "time") + ", then failed: " + it.failure.Signal
 	}
-	return text.Plural(it.failure.Failures, "failure") + " left, the first being " + it.failure.Signal
+	gone := map[bool]string{true: "the failure that it was given is gone; "}[it.before.Signal != "" && it.before.Signal != it.failure.Signal && it.before.Kind != it.failure.Kind]
+	return gone + text.Plural(it.failure.Failures, "failure") + " left, the first being " + it.failure.Signal
 }
 
 func (a *attempt) had(key string) bool {

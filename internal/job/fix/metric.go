@@ -60,7 +60,15 @@ func (d *driver) metric() (m *Metric) {
 // measure takes the metric of each tree once. It keeps the best, and takes back what is worse than the baseline.
 func (d *driver) measure(ctx context.Context, e *entry) error {
 	metric, past := d.bundled().Metric, d.metric()
-	if metric == nil || slices.ContainsFunc(d.journal.Entries, func(old entry) bool {
+	// A best result from before a person's edits would take those back.
+	own := d.journal.Entries
+	for i, old := range d.journal.Entries {
+		if old.Accepted {
+			own = d.journal.Entries[i:]
+		}
+	}
+	best := latest(own, func(old entry) bool { return old.Measured != nil && old.Measured.Best }).Measured
+	if metric == nil || slices.ContainsFunc(own, func(old entry) bool {
 		return old.Measured != nil && old.Measured.Tree == e.Ran.Tree && !old.Measured.Reverted
 	}) {
 		return nil
@@ -80,13 +88,12 @@ func (d *driver) measure(ctx context.Context, e *entry) error {
 		return (f.IsTest || f.Kind == result.BuildError) && !d.census.Inherits(f)
 	})
 	switch e.Measured = m; {
-	case past != nil && past.Baseline != nil && d.state.Attempts > 0 && (m.Value == nil && past.Best != nil || m.Value != nil && metric.Beats(*past.Baseline, *m.Value)):
-		best := latest(d.journal.Entries, func(old entry) bool { return old.Measured != nil && old.Measured.Best })
-		if m.Reverted = best.Measured.Tree != m.Tree; m.Reverted {
+	case best != nil && past.Baseline != nil && d.state.Attempts > 0 && (m.Value == nil && past.Best != nil || m.Value != nil && metric.Beats(*past.Baseline, *m.Value)):
+		if m.Reverted = best.Tree != m.Tree; m.Reverted {
 			e.Ran.Reverted = true
 			e.Undoing, err = d.planUndo(atBest, fmt.Sprintf("attempt-%d", d.state.Attempts), fmt.Sprintf("attempt %d was worse than the baseline", d.state.Attempts), nil)
 		}
-	case past == nil || d.state.Attempts == 0 || !broke && m.Value != nil && (past.Best == nil || metric.Beats(*m.Value, *past.Best)):
+	case best == nil || d.state.Attempts == 0 || !broke && m.Value != nil && (past.Best == nil || metric.Beats(*m.Value, *past.Best)):
 		m.Best, e.Ran.Improved = true, true
 		now, err := d.look()
 		if err == nil {
@@ -100,7 +107,7 @@ func (d *driver) measure(ctx context.Context, e *entry) error {
 
 // keepBest puts the files back to the best result, when a run ends short of its goal on a worse one.
 func (d *driver) keepBest() error {
-	if d.metric() == nil || d.state.Verdict != result.NoProgress && d.state.Verdict != result.CapReached {
+	if latest(d.journal.Entries, func(e entry) bool { return e.Measured != nil || e.Accepted }).Measured == nil || d.state.Verdict != result.NoProgress && d.state.Verdict != result.CapReached {
 		return nil
 	}
 	u, err := d.planUndo(atBest, "after-best", "the run ended on its best result", nil)

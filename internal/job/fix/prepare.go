@@ -71,16 +71,16 @@ func (d *driver) prepare(ctx context.Context) (e entry, err error) {
 	}
 	now, err := d.look()
 	if err == nil {
-		err = d.absorb(before, now.files)
+		err = d.absorb(d.verifier.Changes(before, now.files), now.files)
 	}
 	e.Seen = now.seen()
 	return e, err
 }
 
-// absorb makes the difference between two snapshots part of what edits are judged against.
-func (d *driver) absorb(before, after tree.Snapshot) error {
+// absorb makes some changes, as after has them, part of what edits are judged against.
+func (d *driver) absorb(changes []tree.Change, after tree.Snapshot) error {
 	changed := map[string]bool{}
-	for _, change := range d.verifier.Changes(before, after) {
+	for _, change := range changes {
 		changed[change.Path] = true
 	}
 	return d.rebase(d.start.files.Mix(after, func(name string) bool { return changed[name] }))

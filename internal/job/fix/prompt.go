@@ -91,6 +91,8 @@ func (d *driver) rules() string {
 	}
 	if !d.Step {
 		return said
+	} else if d.state.Attempts > 0 {
+		said = "The rails of the first step still hold.\n\n" + said[strings.Index(said, "## The honest way out"):]
 	}
 	said, _, _ = strings.Cut(strings.Replace(said, "When you end, nofudge", "nofudge then", 1), "Explain the conflict")
 	said += "Explain the conflict in your note, and end that with a line `LOOP_RESULT: SPEC_GAP`. A person will then decide.\n\n## Your next step\n\n" +
@@ -130,7 +132,7 @@ func (d *driver) writeRouting(b *strings.Builder, a *attempt) {
 	b.WriteString(map[result.Scope]string{
 		result.Prerequisite: "\nThese failed before they reached their subject. Fix what they need first.\n",
 		result.TestInvalid:  "\nYou are the tester: the tests' own code seems to be broken. Repair it, and keep its inputs and expectations. If the product lacks what a test asks for, add that instead.\n",
-		result.Environment:  "\nThese look like faults of the environment, but they came with the last attempt. If it caused them, mend that; if not, change nothing.\n",
+		result.Environment:  "\nThese look like faults of the environment, but the code may be behind them. If it is, mend that; if not, change nothing.\n",
 	}[a.Components[0].Scope])
 	for _, c := range a.Components {
 		if own := d.ownTest(c); own != "" {

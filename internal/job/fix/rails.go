@@ -18,7 +18,9 @@ import (
 type Undone struct {
 	// Findings are the rails that they broke, if that was why.
 	Findings []result.Finding `json:"findings"`
-	Patch    string           `json:"patch"`
+	// Files are those that were put back.
+	Files []string `json:"files"`
+	Patch string   `json:"patch"`
 	// Name is what nofudge restore knows it by.
 	Name string `json:"name"`
 	// Commit is the worker's last commit, if it made any.
@@ -89,10 +91,16 @@ func (d *driver) planUndo(slot, name, why string, findings []result.Finding) (*u
 	if err != nil {
 		return nil, err
 	}
-	u := &undoing{Undone: Undone{Findings: append([]result.Finding{}, findings...), Patch: d.dir() + "/" + name + ".patch"}, Slot: slot, Why: why}
-	for _, change := range d.verifier.Changes(to.files, present) {
-		if !slices.Contains(d.theirs, change.Path) || slices.ContainsFunc(findings, func(f result.Finding) bool { return f.File == change.Path }) {
-			u.Paths = append(u.Paths, []byte(change.Path))
+	u := &undoing{Undone: Undone{Findings: append([]result.Finding{}, findings...), Files: []string{}, Patch: d.dir() + "/" + name + ".patch"}, Slot: slot, Why: why}
+	changes := d.verifier.Changes(to.files, present)
+	named := func(c tree.Change) bool {
+		return slices.ContainsFunc(findings, func(f result.Finding) bool { return f.File == c.Path })
+	}
+	// Between two steps anyone may have worked in the tree, so only what bears on the checks goes.
+	sparing := d.Step && slot == atAttempt && slices.ContainsFunc(changes, named)
+	for _, change := range changes {
+		if named(change) || !slices.Contains(d.theirs, change.Path) && (!sparing || rails.IsTestCode(change.Path) && change.How != "added") {
+			u.Paths, u.Files = append(u.Paths, []byte(change.Path)), append(u.Files, change.Path)
 		}
 	}
 	return u, d.keepPatch(u.Patch, u.target(present, to), present)
@@ -133,7 +141,7 @@ func (d *driver) carryOut(u undoing) error {
 	}
 	// A file that could not be put back does not hold up the rest.
 	var returnErr error
-	if !slices.Contains(d.theirs, theirCommit) {
+	if d.mayReturn(to) {
 		u.Commit, returnErr = d.repo.Return(to.Position, "refs/nofudge/undone/"+u.Name)
 	}
 	now, lookErr := d.look()
@@ -141,6 +149,11 @@ func (d *driver) carryOut(u undoing) error {
 		return err
 	}
 	return d.record(entry{Undone: &u.Undone, Seen: now.seen()})
+}
+
+// mayReturn reports whether HEAD and the index can go back to a checkpoint, without a commit that may be a person's.
+func (d *driver) mayReturn(to checkpoint) bool {
+	return d.repo.Commit("HEAD") == to.Position.Commit || !d.Step && !slices.Contains(d.theirs, theirCommit)
 }
 
 // thaw puts back the bundle's frozen files, and returns those that had changed.

@@ -11,6 +11,7 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/ledger"
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -52,6 +53,8 @@ type Report struct {
 	Worktree string `json:"worktree,omitempty"`
 	// Interrupted is true when a signal stopped the run.
 	Interrupted bool `json:"-"`
+	// stale is true when the files were edited while the checks ran.
+	stale bool
 }
 
 func newReport(verdict result.Verdict, reason string) Report {
@@ -126,7 +129,7 @@ func (d *driver) report(given result.Verdict, reason string, now tree.Snapshot) 
 	}
 	switch {
 	case given == result.RailHit:
-		r.Findings = r.Undone.Findings
+		r.Findings = cmp.Or(r.Undone, &Undone{}).Findings
 	case given == result.Green: // what a pass tolerates
 		r.Failures = append(r.Failures, d.verifier.Full.Failures...)
 	case given == result.Stopped && d.NoFix == "" || given == result.Abandoned:
@@ -176,7 +179,7 @@ func (d *driver) finish() (Report, error) {
 			r.Caveats = append(r.Caveats, err.Error())
 		}
 	}
-	if setup := latest(d.journal.Entries, func(e entry) bool { return e.Prepare != nil || e.Check != nil }).Prepare; setup != nil && setup.ExitCode != 0 {
+	if setup := latest(d.journal.Entries, func(e entry) bool { return e.Prepare != nil || e.Check != nil }).Prepare; setup != nil && setup.ExitCode != 0 && setup.Said != "" {
 		r.Caveats = append(r.Caveats, "its output ends: "+text.Line(setup.Said[max(0, len(setup.Said)-300):], 300))
 	}
 	r.Next, r.Choices = d.nextStep(r, last), d.choices(r.Verdict)
@@ -197,6 +200,10 @@ func (d *driver) stamp(r Report) error {
 
 func (d *driver) nextStep(r Report, last *attempt) string {
 	again := map[bool]string{true: "nofudge fix --step", false: "nofudge fix --resume"}[d.Step]
+	restore := "nofudge restore"
+	if d.From != "" {
+		restore = shell.Join("nofudge", "-C", d.repo.Root, "restore")
+	}
 	switch waiting := r.Verdict == result.Waiting && last != nil; {
 	case r.Verdict == result.Green && len(r.Changed) == 0:
 		return "Nothing needed a change."
@@ -204,18 +211,20 @@ func (d *driver) nextStep(r Report, last *attempt) string {
 		return fmt.Sprintf("Review the change in %s, and commit it there; nofudge committed nothing.", d.repo.Root)
 	case r.Verdict == result.Green || r.Verdict == result.NoWorse:
 		return "Review the change and commit it; nofudge committed nothing."
+	case r.Verdict == result.RailHit && d.Step:
+		return "Fix the code and step again, or tell the user why that cannot be done. If the edit was right, a person can run " + restore + "."
 	case r.Verdict == result.RailHit:
-		return "Run nofudge fix again, or fix it by hand. If the worker was right, nofudge restore brings its edits back."
+		return "Run nofudge fix again, or fix it by hand. If the worker was right, " + restore + " brings its edits back."
 	case r.Verdict == result.Unverified:
 		return "The files are as the loop left them. Say that the work is unverified wherever it goes."
 	case r.Verdict == result.Abandoned:
-		return "nofudge restore brings the loop's changes back."
+		return restore + " brings the loop's changes back."
 	case r.Verdict == result.CapReached && d.state.Attempts < d.state.Limits.Attempts:
 		return "Run nofudge fix --retry to go on from here, with a new budget."
 	case r.Verdict == result.CapReached:
 		return "Run nofudge fix --retry to go on from here, with --max-iterations if it needs more attempts."
 	case r.Verdict == result.SpecGap:
-		return "Decide whether the test or the spec is right, correct the other, and run nofudge fix again."
+		return "Decide whether the test or the spec is right, correct the other, and run nofudge fix --retry."
 	case r.Verdict == result.Stopped && r.Reason == d.NoFix:
 		return "Fix the failures by hand, or in steps with nofudge fix --step."
 	case r.Verdict == result.Stopped && StopIsSet(d.repo):
@@ -230,6 +239,10 @@ func (d *driver) nextStep(r Report, last *attempt) string {
 		return "See what the agent said above, put that right, and run " + again + "."
 	case waiting && !last.started() && !last.Optional:
 		return "Install the worker or correct --worker, and run " + again + "."
+	case r.Verdict == result.Waiting && d.verifier.Last != nil && d.verifier.Last.Verdict == result.Red:
+		return "Repair the environment and run " + again + ", or let CI decide. If the code is at fault after all, nofudge fix --retry gives it to the worker."
+	case r.Verdict == result.Waiting && d.Bundle != nil && d.state.Attempts == 0:
+		return "Repair the environment or the bundle, and run nofudge fix " + shell.Quote(d.Bundle.Dir) + " again."
 	case r.Verdict == result.Waiting:
 		return "Repair the environment, and run " + again + ". If it cannot be repaired here, say so and let CI decide."
 	case len(r.Failures) == 0 && !d.hasGoal():

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,11 +17,10 @@ import (
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/judge/loop"
-	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
-// theirCommit is among a person's files when HEAD has moved since a crash.
-const theirCommit = ".git/logs/HEAD"
+// errRefused marks an error that resuming again would not get past.
+var errRefused = errors.New("the run cannot go on")
 
 // lock takes the run's tree, and reads what was journaled until then.
 func (r *run) lock() (unlock func(), err error) {
@@ -104,6 +101,15 @@ func resume(ctx context.Context, r *run, request Request) (Report, error) {
 		goesOn, d.earlier, d.forgiven = true, 0, d.spent
 		resumed.Attempts, d.Settings.MaxIterations = resumed.Attempts+d.state.Attempts, resumed.Attempts+d.state.Attempts
 	}
+	if d.Step && d.repo.Commit("HEAD") == d.start.Position.Commit { // the caller may have made a branch for its work
+		d.start.Position.Branch = d.repo.Branch()
+	}
+	if request.Step && !goesOn && end != nil && d.stillStands(r) != nil {
+		if refusal, err := d.vet(); err != nil || refusal != nil {
+			return *cmp.Or(refusal, &Report{}), err
+		}
+		goesOn = true
+	}
 	switch {
 	case !goesOn && end != nil:
 		return *end, d.stillStands(r)
@@ -111,6 +117,9 @@ func resume(ctx context.Context, r *run, request Request) (Report, error) {
 		return Report{}, fmt.Errorf("the run was on %s; check that out again, or start a new run with nofudge fix", cmp.Or(strings.TrimPrefix(d.start.Position.Branch, "refs/heads/"), "a detached HEAD"))
 	}
 	if err := d.hire(); err != nil {
+		return Report{}, err
+	}
+	if err := d.keep(atStart, d.start); err != nil {
 		return Report{}, err
 	}
 	e := entry{Driver: new(proc.Self())}
@@ -130,7 +139,7 @@ func (d *driver) amend(r Request) error {
 	switch {
 	case r.Bundle != "" && (d.Bundle == nil || dir != d.Bundle.Dir), r.Issue != 0 && (d.Issue == nil || d.Issue.Number != r.Issue),
 		r.Checks.Command != "" && r.Checks.Command != d.Selection.Command(), len(r.Only) > 0 && !slices.Equal(r.Only, d.Only):
-		return fmt.Errorf("the open run has another goal or command, %s, and keeps it\nleave those arguments out, or end that run with nofudge fix --skip REASON", text.Code(d.journal.Entries[0].Start.Command))
+		return fmt.Errorf("%w with another goal or command than %s\nleave those arguments out, or end that run with nofudge fix --skip REASON", errRefused, text.Code(d.journal.Entries[0].Start.Command))
 	case r.Step && !d.Step:
 		return errors.New("the last run has a worker of its own; leave out --step")
 	}
@@ -147,123 +156,4 @@ func (d *driver) stillStands(r *run) error {
 		return err
 	}
 	return fmt.Errorf("the last run ended as %s, and the files have changed since\nnofudge fix starts a new run", end.End.Verdict)
-}
-
-// catchUp journals that the run goes on, and deals with whatever happened while no driver watched.
-func (d *driver) catchUp(r *run, e entry) error {
-	cutOff, undo := pending(r.entries), latest(r.entries, func(e entry) bool { return e.Undoing != nil || e.Undone != nil }).Undoing
-	now, err := d.verifier.Look()
-	if err != nil {
-		return err
-	}
-	changes := d.verifier.Changes(d.saved.files, now)
-	for _, change := range append(changes, tree.Change{Path: theirCommit}) {
-		file := filepath.Join(d.repo.Root, change.Path)
-		if change.Path == theirCommit {
-			file = filepath.Join(d.repo.Dir, "logs", "HEAD")
-		}
-		if info, err := os.Lstat(file); err == nil && cutOff != nil && !d.Step && info.ModTime().After(r.alive) {
-			e.Theirs = append(e.Theirs, change.Path)
-		}
-	}
-	if cutOff == nil && undo == nil && !d.Step {
-		if err := d.acceptEdits(r, changes, &e); err != nil {
-			return err
-		}
-	}
-	d.theirs = append(d.theirs, e.Theirs...)
-	if err := errors.Join(d.keep("plan", d.plan), d.apply(e)); err != nil {
-		return err
-	}
-	switch {
-	case undo != nil:
-		return d.carryOut(*undo)
-	case cutOff != nil:
-		before, err := d.held(atAttempt)
-		if d.brief, cutOff.Optional = before.Brief, !d.Step || cutOff.Optional; err != nil {
-			return err
-		}
-	case d.Step && len(changes) > 0 && d.state.Action != loop.Stop: // the caller has edited without being asked to
-		cutOff = &attempt{Number: d.state.Attempts + 1, Role: developer, Before: d.saved.Snapshot, Optional: true, Changed: []Change{}}
-		if _, err := d.hold(atAttempt, d.saved.files); err != nil {
-			return err
-		}
-	default:
-		return nil
-	}
-	said := parseReply(d.stepNote)
-	if said.hypothesis = cmp.Or(said.hypothesis, text.Line(said.body, 400)); !d.Step {
-		said.hypothesis = "none, since the attempt was cut off"
-	}
-	if e, err = d.takeStock(cutOff, said); err != nil {
-		return err
-	}
-	return d.apply(e)
-}
-
-// acceptEdits takes what changed while no worker ran for a person's edits, which are not judged.
-func (d *driver) acceptEdits(r *run, changes []tree.Change, e *entry) error {
-	before := d.saved.files
-	if err := d.refreeze(); err != nil {
-		return err
-	}
-	now, err := d.look()
-	if e.Seen = now.seen(); err != nil || len(changes) == 0 && now.Position.ID() == lastSeen(r.entries).Position {
-		return err
-	}
-	if d.state.Attempts > 0 && slices.ContainsFunc(changes, func(c tree.Change) bool {
-		return c.How != "added" && (source.IsTestCode(c.Path) || source.LanguageOf(c.Path) == "")
-	}) {
-		d.note("tests or settings were edited while the run was halted, so the census was taken again")
-		d.census, d.verifier.Tolerated = nil, nil
-		if err := d.keep("census", nil); err != nil {
-			return err
-		}
-	}
-	return d.absorb(before, now.files)
-}
-
-// supersede clears up after a run that was cut off, before a new one takes the tree as it finds it.
-func (r *run) supersede(request Request) error {
-	r.endLeftovers()
-	undo := latest(r.entries, func(e entry) bool { return e.Undoing != nil || e.Undone != nil }).Undoing
-	if !r.isOpen() || pending(r.entries) == nil && undo == nil {
-		return nil
-	}
-	d, err := r.reopen(request)
-	defer d.close()
-	if err != nil || d.displaced() {
-		return nil //nolint:nilerr // a run that cannot be reopened is in nobody's way
-	}
-	if ending(r.entries) == nil && (!d.Step || r.awaitsStep()) {
-		if err := d.refreeze(); err != nil {
-			return err
-		}
-		for _, caveat := range d.caveats {
-			request.Say("warning: " + caveat)
-		}
-	}
-	if _, err := d.verifier.Look(); err != nil {
-		return err
-	}
-	if d.judgeEdits(nil); len(d.judgement.Findings) == 0 {
-		return nil
-	}
-	f := d.judgement.Findings[0]
-	return fmt.Errorf("the last run did not finish, and since its start a check was weakened: %s at %s\n"+
-		"if that was its worker, nofudge fix --resume undoes it; if you meant it, nofudge fix --skip REASON ends that run and keeps the files", f.Rule, result.Frame{File: f.File, Line: f.Line})
-}
-
-// handOver ends a step: it begins the next attempt, and leaves that to the caller.
-func (d *driver) handOver() (Report, error) {
-	a := d.newAttempt()
-	prompt := d.prompt(a)
-	if err := d.begin(a, prompt); err != nil {
-		return Report{}, err
-	}
-	report := d.report(result.Continue, text.Plural(len(d.brief.Open), "failure")+" to work on", d.saved.files)
-	if report.Prompt, report.Next = prompt, "Make the smallest fix, then run: nofudge fix --step --note 'the cause'"; len(d.brief.Open) == 0 {
-		report.Reason = "the checks pass, and the goal is still to be worked on"
-	}
-	return report, d.stamp(report)
 }

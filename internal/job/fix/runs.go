@@ -84,13 +84,6 @@ func (r *run) isOpen() bool {
 	return end == nil || end.Verdict == result.Waiting || end.Verdict == result.Stopped
 }
 
-// stepLapse is the silence after which the edits in a tree are no longer taken for the next step.
-const stepLapse = 4 * time.Hour
-
-func (r *run) awaitsStep() bool {
-	return r != nil && r.entries[0].Start.Step && r.isOpen() && time.Since(r.alive) < stepLapse && r.repo.Branch() == r.entries[0].Start.Branch
-}
-
 // Status is where a tree's last run stands.
 type Status struct {
 	// State is "none", "running", "awaiting-step", "cut-off" or "ended".

@@ -49,6 +49,8 @@ func Stop(ctx context.Context, repo git.Repo) (ended, left int, err error) {
 	for _, dir := range dirs {
 		if last, _ := lastRun(git.Repo{Dir: dir}, false); last != nil && last.driver().Alive() { // one that cannot be read still sees the stop
 			drivers = append(drivers, last.driver())
+		} else if last != nil {
+			last.endLeftovers()
 		}
 	}
 	if err := store.WriteAtomic(stopPath(repo), nil); err != nil {

@@ -156,7 +156,7 @@ func (d *driver) showOutput(streams [2]*text.Ends) (err error) {
 		if d.Bundle.VerifyLogMode == "sidecar" {
 			file := d.Bundle.Path(fmt.Sprintf("%s/iter-%d.%s.%s.txt", bundle.LogsDir, d.state.Attempts, map[bool]string{true: "final", false: "verify"}[d.state.Action == loop.Final], name))
 			about, shown = about+" is in "+text.Code(file)+", and starts", text.Cut(printed, maxPreview)
-			err = errors.Join(err, d.write(file, text.Clip(printed, maxCapture)))
+			err = errors.Join(err, d.write(file, text.Clip(printed, maxCapture)), d.write(d.Bundle.Path(bundle.LogsDir+"/.gitignore"), "*\n"))
 		}
 		if printed != "" {
 			d.brief.Output += "\n" + about + ":\n\n" + text.Fence("text", shown)

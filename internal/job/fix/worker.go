@@ -16,6 +16,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/judge/loop"
 )
 
@@ -41,17 +42,13 @@ func (d *driver) newAttempt() *attempt {
 }
 
 // begin stores the prompt, and a checkpoint from which the attempt can be judged whatever happens.
-func (d *driver) begin(a *attempt, prompt string) error {
+func (d *driver) begin(a *attempt, prompt string, files tree.Snapshot) error {
 	efforts := d.efforts()
 	if a.Model, a.Effort = d.Settings.Model, efforts[min(a.Number, len(efforts))-1]; d.state.Escalated {
 		a.Model, a.Effort = d.Settings.EscalateModel, cmp.Or(d.bundled().EscalateModelReasoningEffort, a.Effort)
 	}
 	a.Log = fmt.Sprintf("%s/%s-%d.log", d.dir(), map[bool]string{true: verifier, false: "attempt"}[a.Role == verifier], a.Number)
 	if err := d.session.Runs.Write(a.promptPath(), strings.NewReader(prompt)); err != nil {
-		return err
-	}
-	files, err := d.verifier.Look()
-	if err != nil {
 		return err
 	}
 	before, err := d.hold(atAttempt, files)
@@ -76,7 +73,11 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 
 // employ runs a worker in any role, judges its edits, and returns its reply.
 func (d *driver) employ(ctx context.Context, a *attempt, prompt, label string) (e entry, words string, err error) {
-	if err := d.begin(a, prompt); err != nil {
+	files, err := d.verifier.Look()
+	if err == nil {
+		err = d.begin(a, prompt, files)
+	}
+	if err != nil {
 		return e, "", err
 	}
 	exit, err := d.runWorker(ctx, a, prompt, label)
@@ -115,7 +116,7 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 	near := blastRadius(d.verifier.Files, after.files, d.brief.Open)
 	for _, change := range d.verifier.Changes(before, after.files) {
 		if !slices.Contains(d.theirs, change.Path) {
-			a.Changed = append(a.Changed, Change{change, said.reasonFor(change.Path, d.session.Root), !d.hasGoal() && !near(change.Path)})
+			a.Changed = append(a.Changed, Change{change, cmp.Or(said.reasonFor(change.Path, d.session.Root), map[bool]string{true: said.hypothesis}[d.Step]), !d.hasGoal() && !near(change.Path)})
 		}
 	}
 	if e = (entry{Attempt: a, Seen: after.seen(), Outputs: d.verifier.Outputs()}); d.displaced() {
@@ -124,7 +125,9 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 	}
 	d.judgeEdits(a.Changed)
 	if a.Idle = a.Idle || a.Optional && len(a.Changed)+len(a.Frozen)+len(d.judgement.Findings) == 0 && !said.specGap; a.Role != verifier && (!a.Optional || !a.Idle) {
-		e.Worked = &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap, Tampered: len(a.Frozen) > 0, Hung: a.TimedOut, HasOwn: d.ownTests(a) != nil}
+		// Checks that passed before say nothing for a worker that did not finish.
+		failed := len(a.Frozen) > 0 || len(d.state.Marks) == 0 && (a.ExitCode != 0 || a.Optional && !d.Step)
+		e.Worked = &loop.Worked{CouldNotStart: !a.started(), SpecGap: said.specGap, Failed: failed, Hung: a.TimedOut, HasOwn: d.ownTests(a) != nil}
 		if a.Fault != "" {
 			e.Worked.Why = a.line()
 		}

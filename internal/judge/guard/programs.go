@@ -379,8 +379,8 @@ func (s *shell) tool(name string, args []string) {
 		s.write(join(s.dir, args[1]), "edit")
 	case name == "nofudge" && (oneOf(verb, "waive hook") || verb == "allow" && !slices.Contains(args, "--list")):
 		s.approves(quote("nofudge "+verb) + " is not for agents.")
-	case name == "nofudge" && oneOf(verb, "fix stop") && slices.ContainsFunc(args, func(arg string) bool { return oneOf(strings.Split(arg, "=")[0], "--skip --abandon --clear") }):
-		s.approves("Skipping or abandoning a run, and clearing a stop, are for a person to choose.")
+	case name == "nofudge" && oneOf(verb, "fix stop") && slices.ContainsFunc(args, func(arg string) bool { return oneOf(strings.Split(arg, "=")[0], "--skip --abandon --retry --clear") }):
+		s.approves("Retrying, skipping or abandoning a run, and clearing a stop, are for a person to choose.")
 	case name == "nofudge" && verb == "quarantine" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--expires") }):
 		s.write(s.Root+"/nofudge.toml", "edit")
 	case name == "nofudge" && verb == "init" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--remove") }) && !slices.Contains(args, "--dry-run"):

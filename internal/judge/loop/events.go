@@ -63,9 +63,9 @@ type Worked struct {
 	// Why says what kept it from starting, when that is known.
 	Why     string `json:"why,omitempty"`
 	SpecGap bool   `json:"specGap,omitempty"`
-	// Tampered is true when it changed a frozen file, and Hung when it ran out of time.
-	Tampered bool `json:"tampered,omitempty"`
-	Hung     bool `json:"hung,omitempty"`
+	// Failed is true when no check can redeem it, as when it changed a frozen file. Hung is true when it ran out of time.
+	Failed bool `json:"failed,omitempty"`
+	Hung   bool `json:"hung,omitempty"`
 	// HasOwn is true when the component that it worked on has tests of its own.
 	HasOwn bool `json:"hasOwn,omitempty"`
 }

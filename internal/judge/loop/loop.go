@@ -65,9 +65,11 @@ type State struct {
 	aimed            []Mark
 	canNarrow        bool
 	setUp, recovered bool
-	passed           int
-	stalls, resets   int
-	violations       int
+	// overruled is true once a person has said that a worker is to try what looks like the environment.
+	overruled      bool
+	passed         int
+	stalls, resets int
+	violations     int
 	// tree is what the passes were made on.
 	tree     string
 	seen     []string
@@ -169,10 +171,12 @@ func (s State) park() State {
 
 // resume forgets the passes, since anything may have happened meanwhile.
 func (s State) resume(r Resumed) State {
-	s.recovered = s.recovered && s.Verdict != result.Waiting
+	parked := s.Verdict == result.Waiting
+	s.recovered = s.recovered && !parked
 	s.Verdict, s.Reason, s.Passes, s.Narrowed, s.canNarrow, s.Limits.Attempts = "", "", 0, false, false, r.Attempts
 	if s.unreviewed = s.Limits.Review && s.Attempts > 0; r.Retry {
 		s.stalls, s.resets, s.violations, s.charges, s.seen, s.unjudged = 0, 0, 0, nil, nil, false
+		s.overruled = parked
 	}
 	return s.check()
 }
@@ -198,7 +202,7 @@ func (s State) afterWork(w Worked) State {
 	switch {
 	case w.SpecGap:
 		return s.stop(result.SpecGap, "the worker reports that the spec, and not the code, is at fault")
-	case w.Tampered:
+	case w.Failed:
 		return s.judge(Ran{Marks: s.Marks, Passed: s.passed, Reverted: true}).goOn()
 	case w.HasOwn && !s.unreviewed:
 		return s.then(Own)

@@ -123,7 +123,7 @@ func (w *world) answer(s State) Event {
 	case s.Action == Work:
 		w.forfeit(w.IntN(2))
 		w.reviewed = false
-		return Event{Worked: &Worked{SpecGap: w.chance(2), Tampered: w.chance(5), Hung: w.chance(5), HasOwn: w.chance(20)}, Violated: w.chance(3)}
+		return Event{Worked: &Worked{SpecGap: w.chance(2), Failed: w.chance(5), Hung: w.chance(5), HasOwn: w.chance(20)}, Violated: w.chance(3)}
 	case w.chance(5): // someone edits between two runs
 		w.forfeit(1)
 	}

@@ -50,7 +50,7 @@ func (s State) Targets() []Mark {
 func isEnvironment(m Mark) bool { return m.Scope == result.Environment }
 
 func (s State) afterFailure(r Ran) State {
-	if slices.ContainsFunc(r.Marks, isEnvironment) {
+	if slices.ContainsFunc(r.Marks, isEnvironment) && !s.overruled {
 		// An edit can break a server so that it looks like the environment, and its author gets one try at that.
 		doubtful := s.unjudged && !slices.ContainsFunc(s.Marks, isEnvironment) && !slices.Contains(s.redTrees, r.Tree) && s.Passes == 0 && s.Attempts < s.Limits.Attempts
 		if s.Limits.Recover && !s.recovered || !doubtful && !slices.ContainsFunc(r.Marks, func(m Mark) bool { return !isEnvironment(m) }) {
@@ -90,7 +90,7 @@ func (s State) judge(r Ran) State {
 func (s State) goOn() State {
 	limit, targets := cmp.Or(s.Limits.Stalls, usualStalls), s.Targets()
 	stalled := limit != Never && s.stalls >= limit && s.atTop()
-	givenUp := slices.ContainsFunc(s.Marks, func(m Mark) bool { return !isEnvironment(m) }) && (len(targets) == 0 || isEnvironment(targets[0]))
+	givenUp := slices.ContainsFunc(s.Marks, func(m Mark) bool { return !isEnvironment(m) }) && (len(targets) == 0 || isEnvironment(targets[0]) && !s.overruled)
 	mayEscalate := s.Limits.EscalateAfter > 0 && !s.Escalated && s.Attempts < s.Limits.Attempts
 	switch {
 	case mayEscalate && (s.hung || stalled || givenUp || s.atTop() && s.stalls >= s.Limits.EscalateAfter):

@@ -23,7 +23,7 @@ type Evidence struct {
 	Declares func(name string) bool
 }
 
-type signs struct{ environment, comparison, broken, missingPackage, signIn, navigation, setUp *regexp.Regexp }
+type signs struct{ environment, comparison, broken, missingPackage, syntaxAt, signIn, navigation, setUp *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() signs {
 	either := func(forms ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(forms, "|")) }
@@ -32,13 +32,16 @@ var patterns = sync.OnceValue(func() signs {
 			`\b(?:EADDRINUSE|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ENOSPC|EACCES|EPERM|EBUSY|EMFILE|EROFS)\b`,
 			`net::ERR_(?:CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|NS_ERROR_CONNECTION_REFUSED|TypeError: fetch failed|ConnectionRefusedError|\[Errno 13\]`,
 			`(?i:address already in use|port \d* ?is already (?:in use|allocated)|is already used, make sure|connection refused|no such host|no space left on device)`,
-			`(?i:[/\\]\S+: permission denied|read-only file system|cannot connect to the docker daemon|another instance (?:of \S+ )?is (?:already )?running|server is already running)`,
+			`(?:open|mkdir|remove|unix) /(?:etc|usr|opt|run|var/[^f]|home|root)\S*: (?:connect: )?permission denied`,
+			`(?i:read-only file system|cannot connect to the docker daemon|another instance (?:of \S+ )?is (?:already )?running|server is already running)`,
 			`(?:browserType|electron)\.launch\w*:|Executable doesn't exist at|Failed to launch (?:the )?browser|Missing X server`,
-			`(?i:\b503:? service unavailable|\b429:? too many requests|rate limit exceeded|status(?: code)?:? (?:503|429)\b)`,
+			`(?i:\b503:? service unavailable|\b429:? too many requests|status(?: code)?:? (?:503|429)\b)`,
 		),
-		comparison:     either(`(?i)\b(?:expected|want|wanted|actual)\b|\bexpect\(|assertionerror|^assert |assertion .*failed|!==? `),
-		broken:         either(`SyntaxError|IndentationError|Unexpected token|ReferenceError|NameError|ModuleNotFoundError|LoadError`, `Cannot find (?:module|package)|Failed to (?:resolve import|load url)|No module named`),
-		missingPackage: either(`(?:Cannot find (?:module|package)|Failed to resolve import) ['"]((?:@[\w.-]+/)?\w[\w.-]*)`),
+		comparison: either(`(?i)\b(?:expected|want|wanted|actual)\b|\bexpect\(|assertionerror|^assert |assertion .*failed|!==? `),
+		broken: either(`SyntaxError|IndentationError|Unexpected token|ReferenceError|NameError|ModuleNotFoundError|LoadError`, `Cannot find (?:module|package)|Failed to (?:resolve import|load url)|No module named`,
+			`(?i:syntax error|parse error|transform failed)|undefined: |Cannot find name|(?:imported|declared) and not used|expected (?:declaration|operand|'.')|'.' expected|not in std|missing ','`),
+		missingPackage: either(`(?:Cannot find (?:module|package)|Failed to resolve import) ['"]((?:@[\w.-]+/)?\w[\w.-]*)['"]`),
+		syntaxAt:       either(`(?ms)^(\S+\.[cm]?[jt]sx?):\d+\b.*SyntaxError`),
 		signIn:         either(`(?i)\b(?:log[-_ ]?in|sign[-_ ]?in|authenticat|auth\b|unauthori[sz]ed)`),
 		navigation:     either(`page\.(?:goto|waitForURL|waitForNavigation|waitForLoadState)|(?i:navigation timeout)`),
 		setUp:          either(`"before(?:Each|All| each| all)" hook|while setting up|failed on setup|hookFailed|failed running before`),
@@ -51,13 +54,14 @@ func Of(e Evidence) (scope result.Scope, component string) {
 	message, _, _ = strings.Cut(message, "\nCall log:")
 	at := append(e.Frames[:len(e.Frames):len(e.Frames)], result.Frame{File: e.File})[0]
 	missing := is.missingPackage.FindStringSubmatch(message)
+	blamed := is.syntaxAt.FindStringSubmatch(e.Message)
 	switch compares := is.comparison.MatchString(message); {
 	// A test may well expect such an error, or quote one.
 	case !compares && is.environment.MatchString(message) && (e.Kind != result.BuildError || e.Line == 0), missing != nil && e.Declares(missing[1]):
 		return result.Environment, ""
-	case e.Kind == result.BuildError && !source.IsTestCode(at.File):
+	case e.Kind == result.BuildError && !source.IsTestCode(at.File), blamed != nil && !source.IsTestCode(blamed[1]):
 		return result.Prerequisite, ""
-	case e.Kind == result.BuildError && !lacksProduct(e), !compares && is.broken.MatchString(message) && source.IsTestCode(at.File) && !strings.Contains(message, "JSON") && !lacksProduct(e):
+	case (e.Kind == result.BuildError || !compares) && is.broken.MatchString(message) && source.IsTestCode(at.File) && !strings.Contains(message, "JSON") && !lacksProduct(e):
 		return result.TestInvalid, ""
 	}
 	return ofStep(e)
@@ -75,5 +79,5 @@ func lacksProduct(e Evidence) bool {
 	if _, name, found := strings.Cut(e.Message, "undefined: "); found { // in Go, a package that was not imported reads the same
 		return !strings.Contains(e.line(), strings.Fields(name + " _")[0]+".")
 	}
-	return regexp.MustCompile(`export named|no exported member|cannot import name|has no field or method|(?:not enough|too many) arguments|assignment mismatch|cannot find (?:symbol|function)|no method named|does not exist on type`).MatchString(e.Message)
+	return strings.Contains(e.Message, "export named")
 }

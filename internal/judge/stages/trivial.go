@@ -13,7 +13,7 @@ func CannotFail(command, dir string, read Reader) string {
 	if m.follow("", Check{Stage: Script}, dir, command); m.canFail {
 		return ""
 	}
-	return m.harmless
+	return cmp.Or(m.harmless, map[bool]string{true: "it runs no check"}[m.visits > 1])
 }
 
 // weigh notes whether a command can fail its caller. One that led into a script since some visits

@@ -34,6 +34,9 @@ function describe(error) {
   if (cause.generatedMessage === false && cause.operator !== 'fail' && cause.operator !== '==') {
     message += `\n\nExpected: ${inspect(cause.expected)}\nReceived: ${inspect(cause.actual)}`;
   }
+  if (typeof cause.cause?.message === 'string') {
+    message += `\nCaused by: ${cause.cause.message}`;
+  }
   return { message, stack: cause.stack };
 }
 
