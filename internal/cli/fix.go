@@ -139,7 +139,7 @@ func (a *app) runFix(cmd *cobra.Command, args []string, flags *fixFlags) (err er
 	} else if r.Workspace, err = check.Open(a.dir); err != nil {
 		return err
 	}
-	r.Bundle, r.Checks, r.Progress, r.Say = append(args, "")[0], flags.selectionFlags.Request, a.progress(), a.say
+	r.Bundle, r.Checks, r.Progress, r.Say = append(args, "")[0], flags.Request, a.progress(), a.say
 	r.Override = func(settings *config.Config) error { return flags.apply(cmd, settings) }
 	var report fix.Report
 	switch {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,7 +78,7 @@ func newTrial(t *testing.T, bin string) trial {
 
 func (x trial) run(command string, env ...string) string {
 	cmd := exec.Command("sh", "-c", command)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Join(x.work, "repo"), append(x.env, env...), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Join(x.work, "repo"), slices.Concat(x.env, env), time.Second
 	out, _ := cmd.Output()
 	return string(out)
 }

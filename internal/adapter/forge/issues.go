@@ -104,7 +104,7 @@ func (t Tracker) Claim(number int) (issue Issue, warnings []string, err error) {
 		}
 	}
 	if err = t.relabel(issue, buildStage, otherStages(issue)); err != nil {
-		return issue, []string{"the issue's stage was not set: " + err.Error()}, nil
+		warnings = []string{"the issue's stage was not set: " + err.Error()}
 	} else if now, err := t.view(number); err == nil && len(otherStages(now)) > 0 {
 		warnings = []string{"the code host did not take " + strings.Join(otherStages(now), ", ") + " off the issue; remove it there"}
 	}

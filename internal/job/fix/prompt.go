@@ -92,7 +92,8 @@ func (d *driver) rules() string {
 	if !d.Step {
 		return said
 	} else if d.state.Attempts > 0 {
-		said = "The rails of the first step still hold.\n\n" + said[strings.Index(said, "## The honest way out"):]
+		_, said, _ = strings.Cut(said, "## The honest way out")
+		said = "The rails of the first step still hold." + said
 	}
 	said, _, _ = strings.Cut(strings.Replace(said, "When you end, nofudge", "nofudge then", 1), "Explain the conflict")
 	said += "Explain the conflict in your note, and end that with a line `LOOP_RESULT: SPEC_GAP`. A person will then decide.\n\n## Your next step\n\n" +

@@ -180,13 +180,14 @@ func unwrap(event map[string]any) (*Input, error) {
 // take adds a value, if it is one of the known lists or one entry of them.
 func (in *Input) take(value any) (known bool, err error) {
 	object, _ := value.(map[string]any) // see below for a list
-	if list, isList := value.([]any); isList && (len(list) == 0 || isEntry(list[0])) {
+	switch list, isList := value.([]any); {
+	case isList && (len(list) == 0 || isEntry(list[0])):
 		object = map[string]any{"failures": list}
-	} else if isEntry(value) {
+	case isEntry(value):
 		object = map[string]any{"failures": []any{value}}
-	} else if object["runs"] != nil && object["verdict"] != nil { // a hunt has at most one
+	case object["runs"] != nil && object["verdict"] != nil: // a hunt has at most one
 		object = map[string]any{"failures": slices.DeleteFunc([]any{object["failure"]}, func(f any) bool { return f == nil })}
-	} else if object["message"] != nil && object["file"] != nil && object["level"] != nil {
+	case object["message"] != nil && object["file"] != nil && object["level"] != nil:
 		object = map[string]any{"annotations": []any{value}}
 	}
 	for _, key := range []string{"failures", "findings", "notes", "annotations"} {

@@ -37,8 +37,7 @@ func Remedy(cause result.Cause) string {
 func Of(f result.Failure, output string, trace *result.Trace) Diagnosis {
 	switch {
 	case strings.Contains(f.Message, "strict mode violation"):
-		_, rest, _ := strings.Cut(text.FirstLine(f.Message[strings.Index(f.Message, "strict mode violation"):]), ": ")
-		return found(result.AmbiguousLocator, "%s", strings.TrimSuffix(rest, ":"))
+		return found(result.AmbiguousLocator, "%s", strings.TrimSuffix(field(f.Message, `strict mode violation:? *(.*)`), ":"))
 	case strings.Contains(f.Message, "Error reading storage state"):
 		return found(result.ConfigAuth, "the stored session could not be read")
 	case strings.Contains(f.Message+output, "WARNING: DATA RACE"), strings.Contains(f.Message, "race detected during execution"):
