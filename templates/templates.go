@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed all:loop
 var Loop embed.FS
+
+// Audit holds what audit --fix builds. The files with the ending .tmpl are text/template, between << and >>.
+//
+//go:embed audit
+var Audit embed.FS

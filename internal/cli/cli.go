@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.loopCommand(), a.stopCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
 		a.flakeCommand(), a.quarantineCommand(), a.triageCommand(), a.annotateCommand(),
-		a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
+		a.auditCommand(), a.reviewCommand(), a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
 	return root
 }
 
@@ -157,6 +157,14 @@ func (a *app) finish(verdict result.Verdict, document any, asText func(*page)) e
 	p := &page{colour: wantsColour(a.stdout)}
 	asText(p)
 	return unlessClosed(io.WriteString(a.stdout, p.String()))
+}
+
+// failsIf is the verdict of a command that has findings or none.
+func failsIf(found bool) result.Verdict {
+	if found {
+		return result.Red
+	}
+	return result.Green
 }
 
 func (a *app) printJSON(document any) error {

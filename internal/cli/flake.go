@@ -116,7 +116,7 @@ func (a *app) runFlake(cmd *cobra.Command, name string, flags *flakeFlags) (err 
 }
 
 func (a *app) finishFlake(r flake.Report) error {
-	return a.finish(map[bool]result.Verdict{true: result.Red, false: result.Green}[r.SawFailure()], r, func(p *page) {
+	return a.finish(failsIf(r.SawFailure()), r, func(p *page) {
 		p.line("\n%s  %s", result.Frame{File: r.File, Line: r.Line}, text.Line(strings.Join(r.Title, " › "), 160))
 		for _, c := range append([]flake.Condition{{Name: "alone", Count: r.Count}}, r.Conditions...) {
 			p.line("  %d of %d failed %s", c.Failed, c.Runs, c.Name)

@@ -106,7 +106,7 @@ func (a *app) runLoopLint(_ *cobra.Command, names []string) error {
 			found.Notes = append(found.Notes, result.Finding{ID: result.Digest(dir, warning), Rule: "unused-field", File: b.Path(bundle.SettingsFile), Line: 1, Message: warning})
 		}
 	}
-	return a.finish(map[bool]result.Verdict{true: result.Red, false: result.Green}[len(found.Findings) > 0], found, func(p *page) {
+	return a.finish(failsIf(len(found.Findings) > 0), found, func(p *page) {
 		p.judgement(found)
 		p.line("%s in %s", text.Plural(len(found.Findings), "finding"), text.Plural(len(names), "bundle"))
 	})

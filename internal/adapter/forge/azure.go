@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"errors"
 	"html"
 	"regexp"
 	"slices"
@@ -60,4 +61,8 @@ func (a azure) relabel(issue Issue, add string, remove []string) error {
 		tags = append(tags, add)
 	}
 	return a.update(issue.Number, "--fields", "System.Tags="+strings.Join(tags, "; "))
+}
+
+func (azure) ReviewComments() ([]byte, error) {
+	return nil, errors.New("az has no command that lists review comments; pass a file of them in GitHub's form")
 }

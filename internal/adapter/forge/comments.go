@@ -2,10 +2,14 @@
 package forge
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"regexp"
+	"strconv"
 
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -14,7 +18,11 @@ import (
 type Comment struct {
 	Author, Body string
 	// Trusted is true when the host says that the author is a person who belongs to the repository.
-	Trusted bool
+	Trusted    bool
+	Bot, Reply bool
+	// PullRequest is 0, and File "", where the host does not say.
+	PullRequest int
+	File        string
 }
 
 // ReadComments reads the comments that GitHub's or GitLab's API returns: one list, or one for each page.
@@ -26,7 +34,18 @@ func ReadComments(r io.Reader) ([]Comment, error) {
 			Body        string
 			Association string `json:"author_association"`
 			User        struct{ Login, Type string }
-			Author      struct{ Username string }
+			Author      struct {
+				Username string
+				Bot      bool
+			}
+			Pull    string `json:"pull_request_url"`
+			Issue   string `json:"issue_url"`
+			Merge   int    `json:"noteable_iid"`
+			Answers int    `json:"in_reply_to_id"`
+			System  bool
+			Path    string
+			// Position is a number on GitHub.
+			Position json.RawMessage
 		}
 		if err := decoder.Decode(&page); errors.Is(err, io.EOF) {
 			return comments, nil
@@ -35,7 +54,16 @@ func ReadComments(r io.Reader) ([]Comment, error) {
 		}
 		for _, c := range page {
 			belongs := c.Association == "OWNER" || c.Association == "MEMBER" || c.Association == "COLLABORATOR"
-			comments = append(comments, Comment{c.User.Login + c.Author.Username, c.Body, belongs && c.User.Type != "Bot"})
+			var at struct {
+				Path string `json:"new_path"`
+			}
+			_ = json.Unmarshal(c.Position, &at)                           // only GitLab's names a file
+			number, _ := strconv.Atoi(path.Base(cmp.Or(c.Pull, c.Issue))) // GitLab gives it apart
+			author := c.User.Login + c.Author.Username
+			comments = append(comments, Comment{
+				Author: author, Body: c.Body, Trusted: belongs && c.User.Type != "Bot", PullRequest: cmp.Or(number, c.Merge), File: cmp.Or(c.Path, at.Path), Reply: c.Answers != 0 || c.System,
+				Bot: c.User.Type == "Bot" || c.Author.Bot || regexp.MustCompile(`(?i)\[bot\]$|[-_]bot(?:_|$)|^(?:copilot|gitlabduo)$`).MatchString(author),
+			})
 		}
 	}
 }

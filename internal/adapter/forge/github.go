@@ -1,6 +1,9 @@
 package forge
 
-import "strconv"
+import (
+	"encoding/json"
+	"strconv"
+)
 
 type github struct{ program }
 
@@ -41,4 +44,14 @@ func (g github) relabel(issue Issue, add string, remove []string) error {
 		args = append(args, "--remove-label", label)
 	}
 	return g.call(nil, args...)
+}
+
+func (g github) ReviewComments() (all []byte, err error) {
+	for page, more := 1, true; page <= 20 && more && err == nil; page++ {
+		var comments []json.RawMessage
+		err = g.call(&comments, "api", "repos/{owner}/{repo}/pulls/comments?sort=created&direction=desc&per_page=100&page="+strconv.Itoa(page))
+		data, _ := json.Marshal(comments) // it was just decoded
+		all, more = append(all, data...), len(comments) == 100
+	}
+	return all, err
 }

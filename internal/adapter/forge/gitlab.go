@@ -1,6 +1,9 @@
 package forge
 
-import "strconv"
+import (
+	"encoding/json"
+	"strconv"
+)
 
 type gitlab struct{ program }
 
@@ -38,4 +41,15 @@ func (g gitlab) relabel(issue Issue, add string, remove []string) error {
 		args = append(args, "--unlabel", label)
 	}
 	return g.call(nil, args...)
+}
+
+func (g gitlab) ReviewComments() (all []byte, err error) {
+	var requests []struct{ IID int }
+	err = g.call(&requests, "api", "projects/:id/merge_requests?per_page=50&order_by=updated_at")
+	for i := 0; i < len(requests) && err == nil; i++ {
+		var notes json.RawMessage
+		err = g.call(&notes, "api", "projects/:id/merge_requests/"+strconv.Itoa(requests[i].IID)+"/notes?per_page=100")
+		all = append(all, notes...)
+	}
+	return all, err
 }

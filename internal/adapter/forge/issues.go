@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
@@ -34,13 +35,16 @@ type tracker interface {
 	assign(number int, user string, on bool) error
 	// relabel adds one label, unless it is "", and removes others.
 	relabel(issue Issue, add string, remove []string) error
+	// ReviewComments returns the latest comments on changes, for ReadComments.
+	ReviewComments() ([]byte, error)
 }
 
 // Tracker is the issues of one repository.
 type Tracker struct{ tracker }
 
 // OpenTracker goes by the address of the remote, or else by the one variable that names a program.
-func OpenTracker(ctx context.Context, root, remote string) (Tracker, error) {
+func OpenTracker(ctx context.Context, repo git.Repo) (Tracker, error) {
+	remote, _ := repo.Output("config", "remote.origin.url") // there may be none
 	hosts := []struct {
 		program string
 		signs   []string
@@ -60,11 +64,11 @@ func OpenTracker(ctx context.Context, root, remote string) (Tracker, error) {
 		for _, h := range hosts {
 			named := os.Getenv("NOFUDGE_" + strings.ToUpper(h.program))
 			if byAddress && slices.ContainsFunc(h.signs, func(sign string) bool { return strings.Contains(address, sign) }) || !byAddress && named != "" {
-				return Tracker{h.open(program{ctx, root, cmp.Or(named, h.program)})}, nil
+				return Tracker{h.open(program{ctx, repo.Root, cmp.Or(named, h.program)})}, nil
 			}
 		}
 	}
-	return Tracker{}, errors.New("the remote origin does not show which code host has the issues; set NOFUDGE_GH=gh, NOFUDGE_GLAB=glab or NOFUDGE_AZ=az")
+	return Tracker{}, errors.New("the remote origin does not show which code host this is; set NOFUDGE_GH=gh, NOFUDGE_GLAB=glab or NOFUDGE_AZ=az")
 }
 
 // The label of an issue that is being worked on. An issue has one label with this prefix.

@@ -16,13 +16,8 @@ import (
 	"github.com/nofudge/nofudge/internal/base/tree"
 )
 
-func (d *driver) tracker(ctx context.Context) (forge.Tracker, error) {
-	remote, _ := d.repo.Output("config", "remote.origin.url") // there may be none
-	return forge.OpenTracker(ctx, d.repo.Root, remote)
-}
-
 func (d *driver) release(ctx context.Context) error {
-	tracker, err := d.tracker(context.WithoutCancel(ctx))
+	tracker, err := forge.OpenTracker(context.WithoutCancel(ctx), d.repo)
 	if err != nil {
 		return err
 	}
@@ -38,7 +33,7 @@ func (d *driver) moveOut(ctx context.Context, number int) error {
 	case d.Bundle != nil && !filepath.IsLocal(d.Bundle.Dir):
 		return errors.New("a bundle outside the repository cannot move to a work tree; put it inside")
 	case number > 0:
-		tracker, err := d.tracker(ctx)
+		tracker, err := forge.OpenTracker(ctx, d.repo)
 		if err != nil {
 			return err
 		}

@@ -67,6 +67,16 @@ func managers(root string) []manager {
 	return slices.DeleteFunc(all, func(m manager) bool { return len(m.hooks) == 0 })
 }
 
+// Uninstalled says which git hooks are configured and would not run here, with what to do.
+func Uninstalled(repo git.Repo) (said []string) {
+	for _, found := range examineGitHooks(repo) {
+		if found.Status == Problem {
+			said = append(said, found.Message+"; run: "+found.Next)
+		}
+	}
+	return said
+}
+
 // examineGitHooks finds hooks that are configured, and that git would not run.
 func examineGitHooks(repo git.Repo) (found []Diagnosis) {
 	dir, _ := repo.Output("rev-parse", "--path-format=absolute", "--git-path", "hooks") // it follows core.hooksPath

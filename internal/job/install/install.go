@@ -3,39 +3,26 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/base/edit"
 	"github.com/nofudge/nofudge/internal/base/git"
-	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/store"
 )
 
-// Edit is the change to one file.
-type Edit struct {
-	Path string `json:"path"`
-	// How is "added", "changed" or "deleted".
-	How  string `json:"how"`
-	Diff string `json:"diff"`
-	// before and after are nil for a file that is absent.
-	before, after *string
-}
-
 // Plan is all that init would change. Nothing is written unless all of it can be worked out.
 type Plan struct {
 	repo  git.Repo
-	Edits []Edit
+	Edits []edit.Edit
 	// seen holds the files that were looked at, by their real paths.
 	seen map[string]bool
 	// undo holds, for each file, what the user had and what init made of it.
@@ -76,7 +63,7 @@ func Hosts(root string, names []string) ([]host.Host, error) {
 
 // NewPlan works out how to give hosts their hooks and rules, or how to take them away.
 func NewPlan(repo git.Repo, hosts []host.Host, wanted bool) (*Plan, error) {
-	p := &Plan{repo: repo, Edits: []Edit{}, seen: map[string]bool{}}
+	p := &Plan{repo: repo, Edits: []edit.Edit{}, seen: map[string]bool{}}
 	if data, err := os.ReadFile(receiptsPath(repo)); err != nil || json.Unmarshal(data, &p.undo) != nil || p.undo.Files == nil {
 		p.undo = receipts{1, map[string]receipt{}}
 	}
@@ -138,71 +125,25 @@ func withHooks(h host.Host, text string, wanted bool) (string, error) {
 	return s.text, err
 }
 
-// edit plans a change to a file. change sees it without its byte order mark, and with Unix line ends.
+// edit plans a change to a file, and remembers what the user had.
 func (p *Plan) edit(name string, wanted bool, change func(string) (string, error)) error {
-	refuse := func(why error) error {
-		return fmt.Errorf("%s: %w\nnothing was written; put the file right or move it aside, and run nofudge init again", name, why)
-	}
-	target, err := p.realPath(name)
-	if err != nil {
-		return refuse(err)
-	} else if p.seen[target] {
+	e, err := edit.Plan(p.repo.Root, name, change)
+	if p.seen[e.Path] {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("%s: %w\nnothing was written; put the file right or move it aside, and run nofudge init again", name, err)
+	} else if p.seen[e.Path] = true; e.How == "" {
 		return nil
 	}
-	p.seen[target] = true
-	e := Edit{Path: target, How: "changed"}
-	data, err := os.ReadFile(filepath.Join(p.repo.Root, target))
-	old := string(data)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		e.How = "added"
-	case err != nil:
-		return refuse(errors.Unwrap(err))
-	case strings.Contains(old, "\x00") || !utf8.Valid(data) && filepath.Ext(name) != ".md":
-		return refuse(errors.New("it is not UTF-8 text"))
-	default:
-		e.before = &old
-	}
-	body, marked := strings.CutPrefix(old, "\ufeff")
-	crlf := strings.Contains(body, "\r\n") && strings.Count(body, "\r\n") == strings.Count(body, "\n")
-	if crlf {
-		body = strings.ReplaceAll(body, "\r\n", "\n")
-	}
-	text, err := change(body)
-	if err != nil {
-		return refuse(err)
-	} else if text == body {
-		return nil
-	}
-	if crlf {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	if text != "" {
-		e.after = new(map[bool]string{true: "\ufeff"}[marked] + text)
-	}
-	switch kept, known := p.undo.Files[target]; {
+	old := *cmp.Or(e.Before, new(""))
+	switch kept, known := p.undo.Files[e.Path]; {
 	case !wanted && known && kept.After == old:
-		e.after = kept.Before
+		e = e.To(kept.Before)
 	case wanted && !strings.Contains(old, host.Marker) && !strings.Contains(old, blockStart):
-		p.undo.Files[target] = receipt{e.before, *e.after}
+		p.undo.Files[e.Path] = receipt{e.Before, *e.After}
 	}
-	if text = ""; e.after == nil {
-		e.How = "deleted"
-	} else {
-		text = *e.after
-	}
-	e.Diff = udiff.Unified("a/"+target, "b/"+target, old, text)
 	p.Edits = append(p.Edits, e)
 	return nil
-}
-
-// realPath follows the links to a file, which must not lead out of the project.
-func (p *Plan) realPath(name string) (string, error) {
-	rel, err := filepath.Rel(p.repo.Root, locate.Resolve(filepath.Join(p.repo.Root, name)))
-	if err != nil || !filepath.IsLocal(rel) {
-		return "", errors.New("a link leads it out of the project, and nofudge changes no settings there")
-	}
-	return filepath.ToSlash(rel), nil
 }
 
 // Apply writes the plan.
@@ -215,23 +156,11 @@ func (p *Plan) Apply() error {
 		return fmt.Errorf("cannot write in the git directory: %w", err)
 	}
 	for _, e := range p.Edits {
-		if err := e.apply(p.repo.Root); err != nil {
+		if err := e.Apply(p.repo.Root); err != nil {
 			return fmt.Errorf("cannot write %s: %w; put that right, and run nofudge init again", e.Path, err)
 		}
 	}
 	return nil
-}
-
-func (e Edit) apply(root string) error {
-	file := filepath.Join(root, e.Path)
-	if e.after == nil {
-		err := os.Remove(file)
-		for dir := filepath.Dir(file); dir != root && os.Remove(dir) == nil; { // only an empty folder can be removed
-			dir = filepath.Dir(dir)
-		}
-		return err
-	}
-	return store.Replace(file, []byte(*e.after))
 }
 
 // Steps lists what only the user can do to make the hooks run.

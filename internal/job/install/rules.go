@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/base/edit"
 )
 
 //go:embed rules.md
@@ -31,10 +32,7 @@ func withBlock(text string, wanted, hidesClaude bool) (string, error) {
 	case from < 0 && to < 0 && !wanted:
 		return text, nil
 	case from < 0 && to < 0:
-		if text != "" {
-			text = strings.TrimSuffix(text, "\n") + "\n\n"
-		}
-		return text + block + "\n", nil
+		return edit.Appended(text, block+"\n"), nil
 	case from < 0 || to < from:
 		return "", errors.New("its nofudge:start and nofudge:end marks do not pair up")
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nofudge/nofudge/internal/base/result"
 )
 
 // kindOf says what a tool checks, or "" if it is no checking tool.
@@ -66,7 +68,8 @@ func (w *walker) list(at Check, statements []*syntax.Stmt) {
 		if len(words) > 1 && words[0] == "set" && !strings.HasPrefix(words[1], "--") && strings.Contains(words[1], "e") {
 			w.stops = words[1][0] == '-'
 		}
-		if !w.stops && i < len(statements)-1 && here.Swallowed == "" && !strings.Contains(text, "||") && !strings.Contains(w.script[statement.End().Offset():], "$?") {
+		if !w.stops && i < len(statements)-1 && here.Swallowed == "" && !strings.Contains(text, "||") && !strings.Contains(w.script[statement.End().Offset():], "$?") &&
+			w.source(statements[len(statements)-1]) != "exit 1" {
 			here.Swallowed = "a later command, whose exit code is the one that counts"
 		}
 		if statement.Background {
@@ -130,6 +133,10 @@ func (w *walker) statement(at Check, statement *syntax.Stmt) {
 
 func (w *walker) call(at Check, call *syntax.CallExpr) {
 	at.Line = w.firstLine + int(call.Pos().Line()) - 1
+	if at.Written == "" {
+		at.Written, at.Dir = strings.Join(strings.Fields(strings.ReplaceAll(w.source(call), "\\\n", " ")), " "), w.dir
+		at.Origin = result.Frame{File: at.File, Line: at.Line}
+	}
 	var words []string
 	for _, word := range call.Args {
 		words = append(words, strings.NewReplacer(`"`, "", "'", "").Replace(w.source(word)))
@@ -206,6 +213,7 @@ func (m *model) run(at Check, dir string, written []string) {
 		return slices.Concat(words[1:i], words[i+1:])
 	}
 	switch first := words[0]; {
+	case m.surveying && m.surveyCall(at, dir, words, operands):
 	case (first == "node" || first == "tsx") && slices.Contains(words, "--test"):
 		record("node --test", "tests", without("--test"))
 	case len(operands) > 0 && operands[0] != first && kindOf(first+" "+operands[0]) != "":
@@ -228,6 +236,8 @@ func (m *model) run(at Check, dir string, written []string) {
 			m.follow(file, at, dir, m.text(file))
 		} else if strings.Contains(script, "/") && isCheckName(first) {
 			record(script, "tests", words[1:])
+		} else {
+			m.unknown(at, words)
 		}
 	}
 }

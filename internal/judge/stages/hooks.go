@@ -53,6 +53,7 @@ func (m *model) readPreCommit(file string) {
 			for _, pattern := range hook.get("files").texts() {
 				at.Only = append(at.Only, "files "+pattern)
 			}
+			at.Written, at.Dir = "pre-commit run "+id, "."
 			m.readCommands(at, ".", cmp.Or(hook.get("entry").text(), strings.Replace(id, "ruff-", "ruff ", 1)))
 		}
 	}
@@ -75,9 +76,19 @@ func (m *model) readSettings(file string) {
 			at.Only = append(at.Only, "paths "+glob)
 		}
 		found := len(m.checks)
+		if m.surveying {
+			at.Stage, at.Written, at.Dir = Script, c.Command, c.Dir
+		}
 		if m.readCommands(at, c.Dir, "#!/bin/sh\n"+c.Command); len(m.checks) == found {
-			at.Tool, at.Kind = c.Command, "command "+c.Command
+			if at.Tool, at.Kind, at.Written, at.Dir = c.Command, "command "+c.Command, c.Command, c.Dir; m.surveying {
+				at.Kind = cmp.Or(kindByName(c.Name), Other)
+			}
 			m.checks = append(m.checks, at)
+		}
+		for i := found; i < len(m.checks); i++ {
+			if m.checks[i].Kind == Other || m.surveying && m.checks[i].Kind == "build" {
+				m.checks[i].Kind = cmp.Or(kindByName(c.Name), m.checks[i].Kind)
+			}
 		}
 	}
 }

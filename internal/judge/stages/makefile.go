@@ -90,7 +90,7 @@ func (m *model) readMakefile(file string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(mk.targets)) {
 		if isCheckName(name) || name == "all" {
-			m.runTarget(Check{Stage: Script, Entry: name, EntryFile: file}, mk, name)
+			m.runTarget(Check{Stage: Script, Entry: name, EntryFile: file, Dir: path.Dir(file), Written: map[bool]string{true: "just ", false: "make "}[strings.HasSuffix(file, "ustfile")] + name}, mk, name)
 		}
 	}
 }
@@ -107,6 +107,9 @@ func (m *model) runMake(at Check, dir string, args []string) {
 			mk := parseMakefile(file, m.text(file))
 			for _, arg := range args {
 				m.runTarget(at, mk, arg)
+			}
+			if first := regexp.MustCompile(`(?m)^(\w[\w-]*) *:(?:[^=]|$)`).FindStringSubmatch(m.text(file)); m.surveying && len(args) == 0 && first != nil {
+				m.runTarget(at, mk, first[1])
 			}
 			return
 		}

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/shell"
 )
 
 // Stage is when a check runs.
@@ -48,6 +51,14 @@ type Check struct {
 	Swallowed, Disabled string
 	// Only and Except are the conditions and globs that limit when it runs.
 	Only, Except []string
+	// Written is the command at the entry point that leads to it, and Dir where that runs.
+	Written, Dir string
+	// Origin is where Written stands, if that is not where the command itself does.
+	Origin result.Frame
+	// Scheduled is true when it runs at set times, perhaps besides its Stage.
+	Scheduled bool
+	// Job is nil outside CI.
+	Job *Job
 }
 
 // Command is the check as a command line.
@@ -69,6 +80,8 @@ func readerFor(file string) func(*model, string) {
 		return (*model).readMakefile
 	case dir == ".github/workflows" && yaml:
 		return (*model).readWorkflow
+	case yaml && strings.HasPrefix(base, "action."): // it is read through the workflows that use it
+		return func(*model, string) {}
 	case base == ".gitlab-ci.yml":
 		return (*model).readGitLab
 	case yaml && (strings.HasPrefix(base, "azure-pipelines") || dir == ".circleci"):
@@ -109,6 +122,9 @@ type model struct {
 	// canFail is true once a command was met whose failure counts, and harmless says why another's does not.
 	canFail  bool
 	harmless string
+	// files is set when surveying.
+	files     []string
+	surveying bool
 }
 
 // Read returns the checks that the given files start. It follows calls into scripts and Makefiles.
@@ -169,9 +185,23 @@ func (m *model) readPackage(file string) {
 	dir := path.Dir(file)
 	for _, name := range slices.Sorted(maps.Keys(m.scripts(dir))) {
 		if isCheckName(name) && name != "pretest" && name != "posttest" {
-			m.runScript(Check{Stage: Script, Entry: name, EntryFile: file}, dir, name, nil)
+			m.runScript(Check{Stage: Script, Entry: name, EntryFile: file, Dir: dir, Written: m.scriptCommand(dir, name)}, dir, name, nil)
 		}
 	}
+}
+
+// scriptCommand is how a person would run a script, with the manager whose lock file is there.
+func (m *model) scriptCommand(dir, name string) string {
+	manager := "npm"
+	for lock, owner := range map[string]string{"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"} {
+		if slices.Contains(m.files, lock) || slices.Contains(m.files, path.Join(dir, lock)) {
+			manager = owner
+		}
+	}
+	if name == "test" && manager != "bun" {
+		return manager + " test"
+	}
+	return manager + " run " + shell.Quote(name)
 }
 
 // runScript follows a script of package.json, and reports whether there is one.
@@ -196,7 +226,7 @@ func (m *model) readHook(file string) {
 }
 
 func (m *model) readShellScript(file string) {
-	m.follow(file, Check{Stage: Script, Entry: path.Base(file), EntryFile: file, File: file, Line: 1}, ".", m.text(file))
+	m.follow(file, Check{Stage: Script, Entry: path.Base(file), EntryFile: file, File: file, Line: 1, Dir: ".", Written: shell.Quote("./" + file)}, ".", m.text(file))
 }
 
 var toxCommands = sync.OnceValue(func() *regexp.Regexp {
@@ -211,7 +241,8 @@ func (m *model) readTox(file string) {
 			continue
 		}
 		for line := range strings.Lines(strings.ReplaceAll(match[2], "\\\n", " ")) {
-			at := Check{Stage: Script, Entry: section, EntryFile: file, File: file, Line: lineOf(content, line)}
+			at := Check{Stage: Script, Entry: section, EntryFile: file, File: file, Line: lineOf(content, line), Dir: path.Dir(file), Written: strings.Replace(strings.TrimSuffix(section, ":"), "testenv", "tox", 1)}
+			at.Written = strings.Replace(at.Written, ":", " -e ", 1)
 			line, ignored := strings.CutPrefix(strings.TrimSpace(line), "-")
 			if ignored {
 				at.Swallowed = "a leading -"

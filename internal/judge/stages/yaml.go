@@ -94,6 +94,15 @@ func (n node) line() int {
 	return n.Line
 }
 
+// source writes a node out again, with its aliases as they are.
+func (n node) source() string {
+	if n.Node == nil {
+		return ""
+	}
+	data, _ := yaml.Marshal(n.Node) // it was just parsed
+	return string(data)
+}
+
 // isOff reports whether a condition can never hold.
 func isOff(condition string) bool {
 	condition = strings.Trim(condition, "${} ")

@@ -1,0 +1,122 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	workflow = ".github/workflows/a.yml"
+	scripts  = `{"scripts": {"lint": "eslint .", "test": "vitest run", "ship": "npm publish", "test:release": "npm test && npm run ship"}}`
+	onChange = "on: pull_request\njobs:\n  a:\n    steps:\n"
+	nightly  = "on: {schedule: [{cron: '1 1 * * *'}]}\njobs:\n  a:\n    steps:\n"
+	deploys  = "on: push\njobs:\n  deploy:\n    steps: [{id: d, run: ./deploy.sh}]\n"
+	smoke    = "  smoke:\n    needs: deploy\n    steps:\n    - run: npx playwright test\n"
+)
+
+// project takes pairs of a path and its content.
+func project(pairs ...string) *Project {
+	files := map[string]string{"package.json": scripts, "src/a.js": ""}
+	for i := 0; i < len(pairs); i += 2 {
+		files[pairs[i]] = pairs[i+1]
+	}
+	return NewProject(slices.Sorted(maps.Keys(files)), func(file string) []byte {
+		if text, ok := files[file]; ok {
+			return []byte(text + "\n")
+		}
+		return nil
+	}, []Stack{{Name: "node", Dir: ".", Exec: "npx"}})
+}
+
+func TestRows(t *testing.T) {
+	for want, files := range map[string][]string{
+		"agent-rules present npm test":               {"CLAUDE.md", "Always run npm test."},
+		"agent-rules weak npm run check":             {"AGENTS.md", "Run `npm run check`."},
+		"agent-rules weak ":                          {"AGENTS.md", "We use `jest` and like clean code."},
+		"static-checks weak npm run lint":            {"package.json", `{"scripts": {"lint": "eslint . || true"}}`},
+		"static-checks weak make lint":               {workflow, onChange + "    - {run: make lint, continue-on-error: true}", "Makefile", "lint:\n\tnpm run lint"},
+		"git-hooks present npm run lint":             {".husky/pre-commit", "npm run lint"},
+		"git-hooks present npm test":                 {"lefthook.yml", "pre-push:\n  commands:\n    t: {run: npm test}"},
+		"git-hooks present go vet ./...":             {".git/hooks/pre-commit", "#!/bin/sh\ngo vet ./..."},
+		"git-hooks missing ":                         {".husky/pre-commit", "echo later"},
+		"end-to-end weak npx playwright test":        {"playwright.config.ts", "export default {}"},
+		"failure-output present npx playwright test": {"playwright.config.ts", "use: { trace: 'retain-on-failure', screenshot: 'on' }"},
+		"failure-output missing ":                    {"playwright.config.ts", "// trace: 'on'"},
+		"ci missing ":                                {workflow, onChange + "    - run: npm ci\n    - run: echo ok"},
+		"ci weak npm test":                           {workflow, onChange + "    - run: npm test || true"},
+		"ci weak npm run lint":                       {workflow, onChange + "    - run: npm run lint"},
+		"ci weak cargo test":                         {workflow, "on: {push: {branches: [main]}}\njobs: {a: {steps: [{run: cargo test}]}}"},
+		"ci present pytest -q": {workflow, onChange + "    - {uses: ./.github/actions/t, with: {flags: -q}}",
+			".github/actions/t/action.yml", "runs: {using: composite, steps: [{run: 'pytest ${{ inputs.flags }}'}]}"},
+		"ci present go test ./...":                        {workflow, "on: pull_request\njobs: {a: {uses: ./.github/workflows/b.yml}}", ".github/workflows/b.yml", "on: workflow_call\njobs: {b: {steps: [{run: go test ./...}]}}"},
+		"ci present bundle exec rspec":                    {".gitlab-ci.yml", "include: [{local: /ci/t.yml}]\nunit: {extends: [.ruby]}", "ci/t.yml", ".ruby: {script: [bundle exec rspec]}"},
+		"ci present dotnet test":                          {"azure-pipelines.yml", "steps: [{template: t.yml}]", "t.yml", "steps: [{task: DotNetCoreCLI@2, inputs: {command: test}}]"},
+		"ci present pnpm -r test":                         {workflow, onChange + "    - run: pnpm -r test", "package.json", "{}", "packages/a/package.json", scripts},
+		"nightly missing ":                                {workflow, nightly + "    - uses: actions/stale@v9\n    - run: echo later"},
+		"nightly weak npm audit":                          {workflow, nightly + "    - run: npm audit"},
+		"nightly present npm test":                        {workflow, nightly + "    - run: npm test\n    - {if: failure(), run: gh issue create}"},
+		"nightly present pytest":                          {".gitlab-ci.yml", "n:\n  rules: [{if: $CI_PIPELINE_SOURCE == \"schedule\"}]\n  script: pytest\n  artifacts: {paths: [log]}"},
+		"post-deploy-smoke weak npx playwright test":      {workflow, deploys + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
+		"post-deploy-smoke present npx playwright test":   {workflow, deploys + "    outputs: {url: '${{ steps.d.outputs.url }}'}\n" + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
+		"post-deploy-smoke weak curl https://example.com": {workflow, deploys + "  try: {needs: deploy, steps: [{run: 'curl https://example.com'}]}"},
+		"post-deploy-smoke missing ":                      {workflow, onChange + "    - run: npm run test -- smoke"},
+	} {
+		var got []string
+		for _, l := range project(files...).Loops() {
+			if got = append(got, l.Name+" "+string(l.Status)+" "+l.Command); (l.Proposed == "") != (l.Status == Present) {
+				t.Errorf("%+v", l)
+			}
+		}
+		if !slices.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestBypasses(t *testing.T) {
+	const both, owners = onChange + "    - run: npm run lint && npm test\n", ".github/CODEOWNERS"
+	for want, files := range map[string][]string{
+		"":                  {workflow, both, owners, "/.github/ @team"},
+		"no-code-owner":     {workflow, both, owners, "* @team\n*.yml"},
+		"not-in-ci":         {workflow, onChange + "    - run: npm test", owners, "* @team"},
+		"failure-swallowed": {workflow, both + "      continue-on-error: true", owners, "* @team"},
+		"glob-narrowed":     {"lefthook.yml", "pre-commit: {commands: {l: {glob: '*.coffee', run: eslint}}}", owners, "* @team"},
+		"nightly-unread":    {workflow, nightly + "    - run: npm test", owners, "* @team"},
+		"smoke-without-url": {workflow, strings.Replace(deploys, "push", "release", 1) + smoke, owners, "* @team"},
+	} {
+		var got []string
+		for _, f := range project(files...).Bypasses() {
+			got = append(got, f.Rule)
+		}
+		if strings.Join(slices.Compact(got), " ") != want {
+			t.Errorf("got %v, want %q", got, want)
+		}
+	}
+	if found := project(workflow, strings.Replace(both, "  a:", "  b:", 1)).Renamed(project(workflow, both)); len(found) != 1 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestCommandsCoverWorkspacesAndNeverShip(t *testing.T) {
+	var got []string
+	for _, c := range project("packages/api/package.json", `{"scripts": {"test": "vitest run", "test:watch": "vitest --watch"}}`).Working() {
+		got = append(got, c.Name+": "+c.FromRoot())
+	}
+	if want := "lint: npm run lint; test: npm test; api-test: cd packages/api && npm test"; strings.Join(got, "; ") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzAudit(f *testing.F) {
+	for _, seed := range []string{deploys + smoke, nightly + "    - run: pnpm -C a test", "include: .gitlab-ci.yml\na: {extends: a, script: x}", "steps: [{template: azure-pipelines.yml}]", scripts} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		p := project(workflow, text, ".gitlab-ci.yml", text, "azure-pipelines.yml", text, "AGENTS.md", text, "CODEOWNERS", text, "package.json", text, "Makefile", text)
+		if p.Bypasses(); len(p.Loops()) != 8 {
+			t.Error("there are eight loops")
+		}
+	})
+}
