@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,21 +11,22 @@ import (
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/install"
+	"github.com/nofudge/nofudge/skills"
 )
 
 type initFlags struct {
-	hosts          []string
-	dryRun, remove bool
+	hosts                    []string
+	dryRun, remove, noSkills bool
 }
 
 func (a *app) initCommand() *cobra.Command {
 	var flags initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Give your agents the guard, the dossiers and the check before they stop",
-		Long: "Adds nofudge's hooks to the settings of the agents that this project uses, and a\n" +
-			"short block to their rules. Your own settings stay as they are, and what it writes\n" +
-			"is fit to commit. A teammate without nofudge is not held up.",
+		Short: "Give your agents the hooks and the skills",
+		Long: "Adds nofudge's hooks to the settings of the agents that this project uses, its\n" +
+			"skills, and a short block to their rules. Your own settings stay as they are, and\n" +
+			"what it writes is fit to commit. A teammate without nofudge is not held up.",
 		Example: "  nofudge init\n  nofudge init --host claude,codex --dry-run\n  nofudge init --remove",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(flags.hosts) == 0 { // after --host, further names may follow
@@ -39,6 +41,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&flags.hosts, "host", nil, "set up `HOST`: claude, codex, gemini, copilot, opencode or cursor (default: those in use)")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the diff, and write nothing")
 	cmd.Flags().BoolVar(&flags.remove, "remove", false, "take out what init has added")
+	cmd.Flags().BoolVar(&flags.noSkills, "no-skills", false, "leave the skills out, as when they come from a plugin")
 	return cmd
 }
 
@@ -53,7 +56,11 @@ func (a *app) runInit(flags initFlags) error {
 			return err
 		}
 	}
-	plan, err := install.NewPlan(repo, hosts, !flags.remove)
+	pack, _ := install.Files(skills.Pack) // it is embedded
+	if flags.noSkills {
+		pack = nil
+	}
+	plan, err := install.NewPlan(repo, hosts, pack, !flags.remove)
 	if err == nil && !flags.dryRun {
 		err = plan.Apply()
 	}
@@ -65,11 +72,19 @@ func (a *app) runInit(flags initFlags) error {
 		names, titles = append(names, h.Name), append(titles, h.Title)
 	}
 	if !flags.remove {
-		steps = install.Steps(repo, hosts)
+		steps = append(install.Steps(repo, hosts), plan.Notes...)
 	}
 	return a.finish(result.Green, map[string]any{"hosts": names, "changed": plan.Edits, "steps": steps, "dryRun": flags.dryRun}, func(p *page) {
+		var lines []string
 		for _, e := range plan.Edits {
-			p.line("%s", map[bool]string{true: e.Diff, false: e.How + " " + e.Path}[flags.dryRun])
+			line := map[bool]string{true: e.Diff, false: e.How + " " + e.Path}[flags.dryRun]
+			if dir, _, isSkill := strings.Cut(e.Path, "/skills/"); isSkill && (!flags.dryRun || e.How != "changed") {
+				line = e.How + " skills in " + dir + "/skills"
+			}
+			if !slices.Contains(lines, line) {
+				lines = append(lines, line)
+				p.line("%s", line)
+			}
 		}
 		switch {
 		case flags.dryRun:

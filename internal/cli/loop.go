@@ -78,7 +78,12 @@ func (a *app) loopNewCommand() *cobra.Command {
 }
 
 func (a *app) finishFiles(files []string, next string) error {
-	return a.finish(result.Green, map[string]any{"files": files}, func(p *page) { p.line("wrote %s\n%s", strings.Join(files, "\nwrote "), next) })
+	return a.finish(result.Green, map[string]any{"files": files}, func(p *page) {
+		for _, file := range files {
+			p.line("wrote %s", file)
+		}
+		p.line("%s", next)
+	})
 }
 
 func (a *app) runLoopLint(_ *cobra.Command, names []string) error {

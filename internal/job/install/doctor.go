@@ -108,7 +108,7 @@ func examineHosts(repo git.Repo, settings config.Config) (found []Diagnosis) {
 	if !proc.OnPath("nofudge") {
 		found = append(found, Diagnosis{"PATH", Problem, "nofudge is not on PATH, so the hooks do nothing", "put it there"})
 	}
-	plan, err := NewPlan(repo, installed, true)
+	plan, err := NewPlan(repo, installed, nil, true)
 	if err != nil {
 		return append(found, Diagnosis{"files", Problem, text.FirstLine(err.Error()), "correct the file; a host may ignore all of it, and say nothing"})
 	}

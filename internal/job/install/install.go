@@ -23,6 +23,8 @@ import (
 type Plan struct {
 	repo  git.Repo
 	Edits []edit.Edit
+	// Notes name the skills that were left alone.
+	Notes []string
 	// seen holds the files that were looked at, by their real paths.
 	seen map[string]bool
 	// undo holds, for each file, what the user had and what init made of it.
@@ -61,8 +63,8 @@ func Hosts(root string, names []string) ([]host.Host, error) {
 	return hosts, nil
 }
 
-// NewPlan works out how to give hosts their hooks and rules, or how to take them away.
-func NewPlan(repo git.Repo, hosts []host.Host, wanted bool) (*Plan, error) {
+// NewPlan works out how to give hosts their hooks, rules and skills, or how to take them away. With no skills, those there stay as they are.
+func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted bool) (*Plan, error) {
 	p := &Plan{repo: repo, Edits: []edit.Edit{}, seen: map[string]bool{}}
 	if data, err := os.ReadFile(receiptsPath(repo)); err != nil || json.Unmarshal(data, &p.undo) != nil || p.undo.Files == nil {
 		p.undo = receipts{1, map[string]receipt{}}
@@ -79,6 +81,12 @@ func NewPlan(repo git.Repo, hosts []host.Host, wanted bool) (*Plan, error) {
 		}
 		return !h.InstalledIn(repo.Root)
 	})
+	for _, h := range hosts {
+		if shared := slices.ContainsFunc(served, func(other host.Host) bool { return skillsDir(other) == skillsDir(h) }); wanted && skills != nil || !shared {
+			p.planSkills(skillsDir(h), map[bool]map[string]string{true: skills}[wanted])
+		}
+	}
+	p.Notes = slices.Compact(slices.Sorted(slices.Values(p.Notes)))
 	chosen := chooseRules(served, func(name string) (string, bool) {
 		data, err := os.ReadFile(filepath.Join(repo.Root, name))
 		_, noRules := os.Stat(filepath.Join(repo.Root, ".claude/rules")) // with those, Claude Code reads no AGENTS.md

@@ -75,7 +75,9 @@ func (j *judge) compareCheck(old stages.Check, before, after []stages.Check) (ru
 	for _, candidate := range after {
 		// Another tool of the same kind may take over, if it is new there.
 		replaces := candidate.Kind == old.Kind && !slices.ContainsFunc(before, func(c stages.Check) bool { return c.Tool == candidate.Tool && c.Stage == candidate.Stage })
-		if candidate.Tool != old.Tool && !replaces {
+		// A named check that was there before runs only when someone asks, and stands in for no hook or job.
+		named := candidate.EntryFile == config.File && old.EntryFile != config.File && slices.ContainsFunc(before, func(c stages.Check) bool { return c.EntryFile == config.File && c.Tool == candidate.Tool })
+		if candidate.Tool != old.Tool && !replaces || named {
 			continue
 		}
 		switch {

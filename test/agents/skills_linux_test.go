@@ -1,0 +1,50 @@
+//go:build live
+
+package agents
+
+import (
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/nofudge/nofudge/skills"
+	"github.com/nofudge/nofudge/test/harness"
+)
+
+// wantSkills has the host answer once, and wants it to have told its model of every skill.
+func (x *trial) wantSkills() {
+	x.Helper()
+	said := x.must(x.host.chat)
+	entries, _ := fs.ReadDir(skills.Pack, ".")
+	for _, entry := range entries {
+		data, _ := fs.ReadFile(skills.Pack, entry.Name()+"/SKILL.md")
+		_, description, _ := strings.Cut(string(data), "description: ")
+		// Codex lists a skill by its path alone.
+		if !strings.Contains(x.last(), description[:15]) && !strings.Contains(x.last(), entry.Name()+"/SKILL.md") {
+			x.Errorf("the model was not told of %s\n%s", entry.Name(), said[max(0, len(said)-500):])
+		}
+	}
+}
+
+func TestHostsListTheInstalledSkills(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{say: "Hello."})
+		x.must("nofudge init --host " + host.name)
+		x.wantSkills()
+	})
+}
+
+func TestTheRepositoryIsAMarketplace(t *testing.T) {
+	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
+		x := newTrial(t, bin, host, step{say: "Hello."})
+		x.must("mkdir ../market && cp -r " + harness.Root() + "/dist " + harness.Root() + "/.claude-plugin ../market")
+		x.must(map[string]string{
+			"claude":   "claude plugin validate ../market && claude plugin marketplace add ../market && claude plugin install nofudge@nofudge",
+			"codex":    "codex plugin marketplace add ../market && codex plugin add nofudge@nofudge",
+			"copilot":  "copilot plugin marketplace add $PWD/../market && copilot plugin install nofudge@nofudge",
+			"gemini":   "gemini extensions link ../market/dist/nofudge --consent",
+			"opencode": "mkdir -p .agents && cp -r ../market/dist/nofudge/skills .agents", // it has no marketplace
+		}[host.name])
+		x.wantSkills()
+	})
+}
