@@ -83,6 +83,9 @@ func Run(ctx context.Context, options Options) (Report, error) {
 		if r.Trials, err = options.Trying.try(ctx, p, repo); err == nil {
 			r.Loops = p.Propose(weighed(r.Loops, r.Trials))
 		}
+		for _, line := range p.Shipping() {
+			r.Notes = append(r.Notes, "`"+line+"` was not run, since it also deploys or publishes")
+		}
 	}
 	r.Weakest, r.Why = p.Weakest(r.Loops)
 	r.mask()

@@ -181,6 +181,9 @@ func (b *builder) failureOutput() {
 	if !strings.Contains(string(b.Read(file)), "retain-on") && !slices.Contains(audit.Evidence(string(b.Read(file))), "trace") {
 		b.Steps = append(b.Steps, "in "+file+", set trace to 'retain-on-failure', so that a first failure has one")
 	}
+	if regexp.MustCompile(`screenshot\W+off\b`).Match(b.Read(file)) {
+		b.Steps = append(b.Steps, "in "+file+", set screenshot to 'only-on-failure'")
+	}
 }
 
 // withUse adds settings to the top-level use of a Playwright config.

@@ -71,13 +71,14 @@ func (b *builder) staged() (lines []string) {
 
 func (b *builder) hook(file, head string, lines []string) {
 	b.change(file, func(old string) (string, error) {
+		end := regexp.MustCompile(`(?m)^(?:exit|exec) `).FindStringIndex(old)
 		switch added := strings.Join(lines, "\n") + "\n"; {
 		case old == "":
 			return edit.Appended(head, added), nil
 		case strings.Contains(old, added):
 			return old, nil
-		case regexp.MustCompile(`(?m)^(?:exit|exec) `).MatchString(old):
-			return "", errors.New("it ends before anything that is added; put in by hand: " + added)
+		case end != nil:
+			return old[:end[0]] + strings.ReplaceAll("set -e\n"+added, "\n", map[bool]string{true: "\r\n", false: "\n"}[strings.Contains(old, "\r\n")]) + old[end[0]:], nil
 		default:
 			return edit.Appended(old, map[bool]string{false: "set -e\n"}[head == "" || strings.Contains(old, "set -e")]+added), nil
 		}

@@ -174,11 +174,17 @@ func Names() []string {
 	return []string{AgentRules, StaticChecks, GitHooks, EndToEnd, FailureOutput, CI, Nightly, Smoke}
 }
 
+func (p *Project) isWeb() bool { return p.Main().Serve != "" || p.PlaywrightConfig() != "" }
+
+func (p *Project) deploys() bool {
+	return slices.ContainsFunc(p.Checks, func(c stages.Check) bool {
+		return c.Kind == stages.Deploy && strings.Contains(c.Entry+c.Command(), "deploy")
+	})
+}
+
 // Weakest names the gap that is likeliest to make a person relay what a tool could have said. It is "" when there is none.
 func (p *Project) Weakest(loops []Loop) (name, why string) {
-	web, deploys := p.Main().Serve != "" || p.PlaywrightConfig() != "", len(p.where(func(c stages.Check) bool {
-		return c.Kind == stages.Deploy && strings.Contains(c.Entry+c.Command(), "deploy")
-	})) > 0
+	web, deploys := p.isWeb(), p.deploys()
 	either := func(is bool, yes, no int) int { return map[bool]int{true: yes, false: no}[is] }
 	gaps := map[string]struct {
 		missing, weak int

@@ -50,18 +50,37 @@ func TestRows(t *testing.T) {
 		"ci weak cargo test":                         {workflow, "on: {push: {branches: [main]}}\njobs: {a: {steps: [{run: cargo test}]}}"},
 		"ci present pytest -q": {workflow, onChange + "    - {uses: ./.github/actions/t, with: {flags: -q}}",
 			".github/actions/t/action.yml", "runs: {using: composite, steps: [{run: 'pytest ${{ inputs.flags }}'}]}"},
-		"ci present go test ./...":                        {workflow, "on: pull_request\njobs: {a: {uses: ./.github/workflows/b.yml}}", ".github/workflows/b.yml", "on: workflow_call\njobs: {b: {steps: [{run: go test ./...}]}}"},
-		"ci present bundle exec rspec":                    {".gitlab-ci.yml", "include: [{local: /ci/t.yml}]\nunit: {extends: [.ruby]}", "ci/t.yml", ".ruby: {script: [bundle exec rspec]}"},
-		"ci present dotnet test":                          {"azure-pipelines.yml", "steps: [{template: t.yml}]", "t.yml", "steps: [{task: DotNetCoreCLI@2, inputs: {command: test}}]"},
-		"ci present pnpm -r test":                         {workflow, onChange + "    - run: pnpm -r test", "package.json", "{}", "packages/a/package.json", scripts},
-		"nightly missing ":                                {workflow, nightly + "    - uses: actions/stale@v9\n    - run: echo later"},
-		"nightly weak npm audit":                          {workflow, nightly + "    - run: npm audit"},
-		"nightly present npm test":                        {workflow, nightly + "    - run: npm test\n    - {if: failure(), run: gh issue create}"},
-		"nightly present pytest":                          {".gitlab-ci.yml", "n:\n  rules: [{if: $CI_PIPELINE_SOURCE == \"schedule\"}]\n  script: pytest\n  artifacts: {paths: [log]}"},
-		"post-deploy-smoke weak npx playwright test":      {workflow, deploys + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
-		"post-deploy-smoke present npx playwright test":   {workflow, deploys + "    outputs: {url: '${{ steps.d.outputs.url }}'}\n" + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
-		"post-deploy-smoke weak curl https://example.com": {workflow, deploys + "  try: {needs: deploy, steps: [{run: 'curl https://example.com'}]}"},
-		"post-deploy-smoke missing ":                      {workflow, onChange + "    - run: npm run test -- smoke"},
+		"ci present go test ./...":                            {workflow, "on: pull_request\njobs: {a: {uses: ./.github/workflows/b.yml}}", ".github/workflows/b.yml", "on: workflow_call\njobs: {b: {steps: [{run: go test ./...}]}}"},
+		"ci present bundle exec rspec":                        {".gitlab-ci.yml", "include: [{local: /ci/t.yml}]\nunit: {extends: [.ruby]}", "ci/t.yml", ".ruby: {script: [bundle exec rspec]}"},
+		"ci present dotnet test":                              {"azure-pipelines.yml", "steps: [{template: t.yml}]", "t.yml", "steps: [{task: DotNetCoreCLI@2, inputs: {command: test}}]"},
+		"ci present pnpm -r test":                             {workflow, onChange + "    - run: pnpm -r test", "package.json", "{}", "packages/a/package.json", scripts},
+		"nightly missing ":                                    {workflow, nightly + "    - uses: actions/stale@v9\n    - run: echo later"},
+		"nightly weak npm audit":                              {workflow, nightly + "    - run: npm audit"},
+		"nightly present npm test":                            {workflow, nightly + "    - run: npm test\n    - {if: failure(), run: gh issue create}"},
+		"nightly present pytest":                              {".gitlab-ci.yml", "n:\n  rules: [{if: $CI_PIPELINE_SOURCE == \"schedule\"}]\n  script: pytest\n  artifacts: {when: always, paths: [log]}"},
+		"post-deploy-smoke weak npx playwright test":          {workflow, deploys + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
+		"post-deploy-smoke present npx playwright test":       {workflow, deploys + "    outputs: {url: '${{ steps.d.outputs.url }}'}\n" + smoke + "      env: {URL: '${{ needs.deploy.outputs.url }}'}"},
+		"post-deploy-smoke weak curl https://example.com":     {workflow, deploys + "  try: {needs: deploy, steps: [{run: 'curl https://example.com'}]}"},
+		"agent-rules present make test":                       {"AGENTS.md", "Never run `npm test`. Run `make test`.", "Makefile", "test:\n\tpytest"},
+		"static-checks weak flake8 --exit-zero":               {workflow, onChange + "    - run: flake8 --exit-zero", "package.json", "{}"},
+		"static-checks weak pre-commit run -a":                {workflow, onChange + "    - run: pre-commit run -a", "package.json", "{}", ".pre-commit-config.yaml", "repos: [{hooks: [{id: end-of-file-fixer}]}]"},
+		"static-checks missing ":                              {"package.json", "{}", "demo/package.json", scripts, "tests/app/package.json", scripts, "ci/check", "#!/bin/sh\nnote() { echo $1; }\nnote lint\nerr 'lint failed'"},
+		"git-hooks present ruff check":                        {".githooks/pre-commit", "#!/bin/sh\nstop() { exit 1; }\nif ! ruff check; then stop lint; fi"},
+		"git-hooks present xargs -0 node --check":             {".githooks/pre-commit", "#!/bin/sh\ngit ls-files -z | xargs -0 node --check"},
+		"git-hooks weak eslint":                               {"lefthook.yml", "pre-commit: {commands: {l: {glob: '*.coffee', run: eslint}}}"},
+		"failure-output weak npx playwright test":             {"playwright.config.ts", "use: { trace: 'on', screenshot: 'off' }"},
+		"ci weak jest":                                        {workflow, onChange + "    - run: jest | tee log"},
+		"ci present jest":                                     {workflow, onChange + "    - {shell: bash, run: jest | tee log}"},
+		"ci present mocha":                                    {".gitlab-ci.yml", "t: {script: [mocha | tee log]}"},
+		"ci weak mocha":                                       {"azure-pipelines.yml", "steps:\n- script: |\n    mocha\n    echo done"},
+		"ci weak mvn verify -Dmaven.test.failure.ignore=true": {workflow, onChange + "    - run: mvn verify -Dmaven.test.failure.ignore=true"},
+		"ci present docker compose run --rm web pytest":       {workflow, onChange + "    - run: docker compose run --rm web pytest"},
+		"ci present python manage.py test":                    {workflow, onChange + "    - run: python manage.py test"},
+		"ci present tox":                                      {workflow, "on: pull_request\njobs: {a: {uses: ./.github/workflows/b.yml, with: {it: tox}}}", ".github/workflows/b.yml", "on: workflow_call\njobs: {b: {steps: [{run: '${{ inputs.it }}'}]}}"},
+		"nightly weak jest":                                   {workflow, nightly + "    - run: jest # to do: notify\n    - uses: actions/upload-artifact@v4"},
+		"post-deploy-smoke weak curl -f $BASE_URL":            {workflow, deploys + "  try: {needs: deploy, steps: [{run: curl -f $BASE_URL}]}"},
+		"post-deploy-smoke weak curl -f http://localhost":     {workflow, deploys + "  try: {needs: deploy, steps: [{run: 'curl -f http://localhost'}]}"},
+		"post-deploy-smoke missing ":                          {workflow, onChange + "    - run: npm run test -- smoke"},
 	} {
 		var got []string
 		for _, l := range project(files...).Loops() {
@@ -106,6 +125,13 @@ func TestCommandsCoverWorkspacesAndNeverShip(t *testing.T) {
 	}
 	if want := "lint: npm run lint; test: npm test; api-test: cd packages/api && npm test"; strings.Join(got, "; ") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestATargetThatShipsIsKnownByItsName(t *testing.T) {
+	p := project("package.json", "{}", "Makefile", "check: unit upload-docs\nunit:\n\tpytest\nupload-docs:\n\t./send")
+	if got := p.Commands(); len(got) != 1 || got[0].Line != "make unit" || !slices.Equal(p.Shipping(), []string{"make check"}) {
+		t.Errorf("got %+v, and left out %v", got, p.Shipping())
 	}
 }
 

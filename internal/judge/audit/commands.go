@@ -95,13 +95,24 @@ func (p *Project) Commands() (all []Command) {
 	return all
 }
 
+// Shipping lists the project's own checks that Commands leaves out, because they also ship something.
+func (p *Project) Shipping() (lines []string) {
+	for _, c := range p.where(func(c stages.Check) bool { return c.Stage == stages.Script && c.Kind == stages.Deploy }) {
+		if !slices.Contains(lines, written(c)) {
+			lines = append(lines, written(c))
+		}
+	}
+	return lines
+}
+
 // Working is Commands, with each one whose failure is swallowed replaced by the tools inside it.
 func (p *Project) Working() []Command {
 	all := p.Commands()
 	for i, c := range all {
-		if len(c.Tools) > 0 && !slices.ContainsFunc(c.Tools, counts) {
+		if slices.ContainsFunc(c.Tools, func(t stages.Check) bool { return t.Swallowed != "" }) || len(c.Tools) > 0 && !slices.ContainsFunc(c.Tools, counts) {
 			var lines []string
 			for _, t := range c.Tools {
+				t.Args = slices.DeleteFunc(slices.Clone(t.Args), func(arg string) bool { return arg == t.Swallowed })
 				lines = append(lines, strings.TrimSpace(map[bool]string{true: p.Main().Exec}[path.Base(t.File) == "package.json" && t.Tool != "node --test"]+" "+t.Command()))
 			}
 			all[i].Line = strings.Join(lines, " && ")

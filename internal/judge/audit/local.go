@@ -22,6 +22,8 @@ func (p *Project) RulesFiles() []string {
 // named visits the commands that a rules file names: its code spans, and its lines.
 func (p *Project) named(file string, visit func(command string, line int)) {
 	for i, line := range strings.Split(p.text(file), "\n") {
+		// What an agent is told not to run defines nothing.
+		line = regexp.MustCompile("(?i)\\b(?:never|do not|don't|instead of|avoid|not)\\b(?: (?:run|use|call|running|using))? (?:`[^`]+`|(?:npm|pnpm|yarn|make) \\w+)").ReplaceAllString(line, "")
 		for _, span := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(line, -1) {
 			visit(span[1], i+1)
 		}
@@ -104,8 +106,10 @@ func (p *Project) gitHooks() Loop {
 	switch rank := func(c stages.Check) int {
 		return 2*flag(c.Kind == "format" || c.Kind == "audit") + flag(c.Stage == stages.PrePush)
 	}; {
+	case len(checks) > 0 && !slices.ContainsFunc(checks, func(c stages.Check) bool { return p.idleGlobs(c) == "" }):
+		return row(checks, rank).weak("it runs only for " + p.idleGlobs(checks[0]) + ", which no source file matches")
 	case len(checks) > 0:
-		return row(checks, rank)
+		return row(slices.DeleteFunc(checks, func(c stages.Check) bool { return p.idleGlobs(c) != "" }), rank)
 	case len(all) > 0:
 		return row(all, rank).weak("the hooks run no known check of the code")
 	case len(p.Find(`^\.husky/[a-z-]+$|^\.githooks/|lefthook\.ya?ml$|^\.pre-commit-config\.yaml$`)) > 0:
@@ -177,6 +181,8 @@ func (p *Project) failureOutput() Loop {
 			return l.weak("Playwright keeps no " + strings.Join(lacking, " and no ") + " of a failure")
 		case regexp.MustCompile(`trace['"]?\s*:\s*['"](?:off|on-first-retry|on-all-retries)['"]`).MatchString(text):
 			return l.weak("Playwright keeps no trace of a first failure; set trace to 'retain-on-failure'")
+		case regexp.MustCompile(`screenshot['"]?\s*:\s*['"]off['"]`).MatchString(text):
+			return l.weak("Playwright keeps no screenshot of a failure; set screenshot to 'only-on-failure'")
 		}
 		return l
 	} else if dossiers.Status != Missing {

@@ -30,6 +30,12 @@ func (p *Project) Propose(loops []Loop) []Loop {
 		Nightly:       "each night, run " + list("tests", "e2e") + map[bool]string{true: " and `" + shell.In(stack.Dir, stack.Drift) + "`"}[stack.Drift != ""] + ", and report a failure in one issue",
 		Smoke:         "after each deployment, load its main page from the deployed URL, and roll back by written rules",
 	}
+	if !p.isWeb() && !p.deploys() {
+		proposals[Smoke] = "after each release, install what was published in an empty folder, and use it once"
+		if stack.Name == "node" || stack.Name == "jvm" || stack.Name == "dotnet" || stack.Name == "ruby" {
+			proposals[EndToEnd] = "one test of the main path, against the built product; with " + stack.Browser + " if it has pages"
+		}
+	}
 	if len(p.Stacks) == 0 {
 		proposals[StaticChecks] = "a linter for the project's language, as a named check"
 	}

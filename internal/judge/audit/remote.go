@@ -50,13 +50,20 @@ func (p *Project) isHeard(c stages.Check) bool {
 	if c.EntryFile != ".gitlab-ci.yml" { // another job may be the one that tells
 		said += p.text(c.EntryFile)
 	}
-	return regexp.MustCompile(`(?i)issue (?:create|comment)|issues\.create|create-?(?:an-)?issue|issue-(?:action|from)|/issues\b|create-pull-request|pr create|upload-(?:artifact|sarif)|codeql-action|audit-check|` +
-		`artifacts:|Publish\w*Artifact|publish:|slack|discord|webhook|send-mail|notify`).MatchString(said)
+	has := func(pattern string) bool {
+		return regexp.MustCompile(pattern).MatchString(regexp.MustCompile(`(?m)(?:^|\s)#.*`).ReplaceAllString(said, ""))
+	}
+	// A step is skipped after a failure, unless it asks not to be.
+	afterFailure := has(`(?i)failure\(\)|always\(\)|cancelled\(\)|failed\(\)|when: *(?:on_failure|always)|reports:|after_script|continue-on-error|outcome|\|\|`)
+	return has(`create-pull-request|pr create|upload-sarif|codeql-action|audit-check|issue-from`) || afterFailure &&
+		has(`(?i)issue (?:create|comment)|issues\.create|create-?(?:an-)?issue|issue-action|/issues\b|upload-artifact|artifacts:|Publish\w*Artifact|publish:|slack|discord|webhook|send-mail|notify`)
 }
 
 func (p *Project) scheduled() []stages.Check {
 	return p.where(func(c stages.Check) bool {
-		return c.Job != nil && (c.Scheduled || c.Stage == stages.Nightly) && c.Kind != stages.Deploy && c.Kind != "build"
+		return c.Job != nil && (c.Scheduled || c.Stage == stages.Nightly) && c.Kind != "build" && !slices.ContainsFunc(p.Checks, func(other stages.Check) bool {
+			return other.Kind == stages.Deploy && other.Job == c.Job && (c.Kind == stages.Deploy || !isCheck(c)) // it only helps to ship
+		})
 	})
 }
 
@@ -96,10 +103,15 @@ func (p *Project) lacksURL(c stages.Check) string {
 		said += strings.Join(regexp.MustCompile(`https://\S+`).FindAllString(p.text(c.File), -1), " ")
 	}
 	top, _, _ := strings.Cut(p.text(c.EntryFile), "\njobs:")
+	said += "\n" + strings.Join(regexp.MustCompile(`(?m)^ +\w+: \S.*`).FindAllString(top, -1), "\n")
+	said = regexp.MustCompile(`\bcurl\b|(?:\w+(?:: *|=)["']?)?https?://(?:localhost|127\.0\.0\.1)\S*`).ReplaceAllString(said, "")
+	if strings.HasPrefix(c.EntryFile, ".github/") { // there a variable has a value only if the workflow gives it one
+		said = regexp.MustCompile(`\$\{?\w+`).ReplaceAllString(said, "")
+	}
 	switch {
 	case c.Job.Dangling != "":
 		return "it reads `" + c.Job.Dangling + "`, which no job or step declares, so its URL is empty"
-	case !regexp.MustCompile(`(?i)https?://|\w*(?:url|host|domain|endpoint)\w*`).MatchString(said + strings.Join(regexp.MustCompile(`(?m)^ +\w+: \S.*`).FindAllString(top, -1), " ")):
+	case !regexp.MustCompile(`(?i)https?://|\w*(?:url|host|domain|endpoint)\w*`).MatchString(said):
 		return "nothing gives it the URL of the deployment"
 	}
 	return ""

@@ -36,6 +36,8 @@ type said struct {
 	Comment
 	gist  string
 	words []string
+	// title holds the words of its bold heading, if it has one.
+	title string
 }
 
 // Group returns the findings to promote, and those that one more pull request would promote.
@@ -79,7 +81,13 @@ func sum(group []said) Finding {
 	}
 	if n := len(f.PullRequests); n >= toRule {
 		f.To = map[bool]string{true: "lint-or-test", false: "rule"}[n >= toLint]
-		f.Rule = "Before you finish, check your change" + place(f.Files) + " for this, which review has found in " + text.Plural(n, "pull request") + ": " + f.Summary
+		f.Rule = "Before you finish, check your change" + place(f.Files) + " for this, which review has found in " + text.Plural(n, "pull request") + ": " +
+			regexp.MustCompile("`[^`]*`").ReplaceAllStringFunc(f.Summary, func(name string) string { // a name that is one case's own is no part of a rule
+				if 2*len(slices.DeleteFunc(slices.Clone(sample), func(s said) bool { return !strings.Contains(s.gist, name) })) > len(sample) {
+					return name
+				}
+				return "…"
+			})
 	}
 	return f
 }
@@ -105,6 +113,7 @@ func place(files []string) string {
 func read(comments []Comment) (all []said) {
 	markup := regexp.MustCompile("(?s)<details.*</details>|<!--.*?-->|```.*?```|!\\[[^\\]]*\\]\\([^)]*\\)|</?(?:sub|sup|a|img|picture|source|p|br|b|h\\d)\\b[^>]*>|\\(?https?://\\S+")
 	label := regexp.MustCompile(`(?i)^[^\pL]*(?:(?:potential issue|nitpick|refactor suggestion|(?:high|medium|low) severity|minor|major|critical|bug|issue|suggestion|nit|p\d)\b[^\pL\x60]*?(?:[:|\]]|$)[^\pL\x60]*)+`)
+	reply := regexp.MustCompile(`(?i)^(?:[^\pL@]|@\S+)*(?:thanks|thank you|lgtm|looks good|resolved|addressed|confirmed|acknowledged|understood|you.re right|no issues)\b`)
 	bodies, seen := make([][]string, len(comments)), map[string][]string{}
 	for i, c := range comments {
 		for line := range strings.Lines(markup.ReplaceAllString(text.Clip(text.Clean(c.Body), 8<<10), "")) {
@@ -121,8 +130,12 @@ func read(comments []Comment) (all []said) {
 		lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
 			return line != bodies[i][0] && len(seen[line])*2 > len(comments) && len(slices.Compact(slices.Sorted(slices.Values(seen[line])))) >= 3
 		})
-		if gist := text.Line(strings.Join(lines[:min(len(lines), 2)], " "), 240); len(words(gist)) > 0 {
-			all = append(all, said{comments[i], gist, words(gist)})
+		if gist := text.Line(strings.Join(lines[:min(len(lines), 2)], " "), 240); len(words(gist)) > 0 && !reply.MatchString(gist) {
+			s := said{Comment: comments[i], gist: gist, words: words(gist)}
+			if title := words(lines[0]); strings.Contains(comments[i].Body, "**"+lines[0]) && len(title) >= 2 && len(telling(title)) > 0 {
+				s.title = strings.Join(title, " ")
+			}
+			all = append(all, s)
 		}
 	}
 	return all
@@ -147,11 +160,20 @@ func words(gist string) []string {
 	return stems(gist)
 }
 
+// telling leaves out the stems that any finding may have.
+func telling(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
+		return slices.Contains(strings.Fields("miss check add handl potential possibl issu need befor after new"), word)
+	})
+}
+
 // closeness is how much of its words a comment shares with those of a group, on average.
 func closeness(s said, group []said) (total float64) {
 	for _, other := range group {
-		shared := len(slices.DeleteFunc(slices.Clone(s.words), func(word string) bool { return !slices.Contains(other.words, word) }))
-		if shorter := min(len(s.words), len(other.words)); shared >= min(shorter, 2) {
+		both := slices.DeleteFunc(slices.Clone(s.words), func(word string) bool { return !slices.Contains(other.words, word) })
+		if shared, shorter := len(both), min(len(s.words), len(other.words)); s.title != "" && s.title == other.title {
+			total++
+		} else if shared >= min(shorter, 2) && len(telling(both)) > 0 {
 			total += (float64(shared)/float64(shorter) + 2*float64(shared)/float64(len(s.words)+len(other.words))) / 2
 		}
 	}

@@ -45,7 +45,10 @@ func (m *model) readCommands(at Check, dir, script string) {
 	// A one-line script and a script file go on after a failure, unless they are told not to.
 	stops := at.Stage != Script && !strings.HasPrefix(script, "#!") && !strings.HasSuffix(at.File, "package.json") && !strings.Contains(strings.ToLower(at.File), "makefile")
 	stops = stops || strings.HasPrefix(at.File, ".husky/") || regexp.MustCompile(`^#!.* -\w*e`).MatchString(script)
-	w := walker{model: m, script: script, dir: dir, stops: stops, firstLine: at.Line}
+	if at.shell.file != at.File {
+		at.shell = habits{}
+	}
+	w := walker{model: m, script: script, dir: dir, stops: stops && !at.shell.goesOn, firstLine: at.Line, functions: map[string]string{}}
 	w.list(at, file.Stmts)
 }
 
@@ -55,6 +58,15 @@ type walker struct {
 	// stops is true under set -e.
 	stops     bool
 	firstLine int
+	// functions holds the text of those that the script has declared.
+	functions map[string]string
+}
+
+// callsFailing reports whether a piece of the script calls a function of its own that fails it.
+func (w *walker) callsFailing(text string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;{}()", r) }), func(word string) bool {
+		return w.functions[word] != "" && regexp.MustCompile(`exit [1-9$]|=1`).MatchString(w.functions[word])
+	})
 }
 
 func (w *walker) source(node syntax.Node) string {
@@ -89,9 +101,9 @@ func (w *walker) statement(at Check, statement *syntax.Stmt) {
 		switch otherwise := w.source(command.Y); {
 		case command.Op == syntax.OrStmt && (w.source(command.X) == "true" || w.source(command.X) == "exit 0"), command.Op == syntax.AndStmt && w.source(command.X) == "exit 0":
 			right.Disabled = w.source(command.X) + " before it"
-		case command.Op == syntax.OrStmt && !regexp.MustCompile(`exit( [1-9$]|$|;|\))|false|return [1-9]|=[1$]|\bdie\b|\bfail\b`).MatchString(otherwise):
+		case command.Op == syntax.OrStmt && !regexp.MustCompile(`exit( [1-9$]|$|;|\))|false|return [1-9]|=[1$]|\bdie\b|\bfail\b`).MatchString(otherwise) && !w.callsFailing(otherwise):
 			left.Swallowed = "|| " + strings.Fields(otherwise)[0]
-		case command.Op == syntax.Pipe && !strings.Contains(w.script, "pipefail") && !strings.HasPrefix(at.File, ".github/") && regexp.MustCompile(`^(tee|cat|tail|head)\b`).MatchString(otherwise):
+		case command.Op == syntax.Pipe && !strings.Contains(w.script, "pipefail") && !at.shell.pipefail && regexp.MustCompile(`^(tee|cat|tail|head)\b`).MatchString(otherwise):
 			left.Swallowed = "| " + strings.Fields(otherwise)[0] + " without pipefail"
 		}
 		w.statement(left, command.X)
@@ -107,7 +119,7 @@ func (w *walker) statement(at Check, statement *syntax.Stmt) {
 			inner := at
 			for _, condition := range clause.Cond {
 				tested := at
-				if !regexp.MustCompile(`exit [1-9$]|false|=1`).MatchString(w.source(command)) {
+				if !regexp.MustCompile(`exit [1-9$]|false|=1`).MatchString(w.source(command)) && !w.callsFailing(w.source(command)) {
 					tested.Swallowed = "an if that does not fail"
 				}
 				w.statement(tested, condition)
@@ -123,6 +135,9 @@ func (w *walker) statement(at Check, statement *syntax.Stmt) {
 		at.Args = append(slices.Clip(at.Args), "--retries=1")
 		w.list(at, slices.Concat(command.Cond, command.Do))
 	case *syntax.FuncDecl:
+		if command.Name != nil {
+			w.functions[command.Name.Value] = w.source(command.Body)
+		}
 		w.statement(at, command.Body)
 	case *syntax.CallExpr:
 		w.call(at, command)
@@ -155,6 +170,13 @@ func (w *walker) call(at Check, call *syntax.CallExpr) {
 	}
 	if len(words) == 2 && words[0] == "cd" {
 		w.dir = path.Join(w.dir, words[1])
+	}
+	if body, own := w.functions[append(words, "")[0]]; own {
+		// Its body has been read. One that runs its arguments is a wrapper.
+		if w.canFail = true; regexp.MustCompile(`(?m)(?:^|[{;!]|if)\s*"\$@"`).MatchString(body) {
+			w.run(at, w.dir, words[1:])
+		}
+		return
 	}
 	w.run(at, w.dir, words)
 }
@@ -206,6 +228,9 @@ func (m *model) run(at Check, dir string, written []string) {
 	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") })
 	record := func(tool, kind string, args []string) {
 		at.Tool, at.Kind, at.Args = tool, kind, slices.Concat(at.Args, args)
+		if flag := regexp.MustCompile(`--exit-zero\b|-Dmaven\.test\.failure\.ignore(?:=true| |$)|--issues-exit-code[= ]0`).FindString(at.Command()); m.surveying && flag != "" {
+			at.Swallowed = strings.TrimSpace(flag)
+		}
 		m.checks = append(m.checks, at)
 	}
 	without := func(word string) []string {

@@ -77,10 +77,11 @@ func (m *model) readWorkflow(file string) {
 	top, events := Check{EntryFile: file}, workflow.get("on").texts()
 	top.Stage, top.Only, top.Except = workflowStage(workflow.get("on"), m.surveying)
 	top.Scheduled = slices.Contains(events, "schedule")
-	m.readJobs(top, file)
+	m.readJobs(top, file, node{})
 }
 
-func (m *model) readJobs(top Check, file string) {
+// readJobs reads a workflow's jobs. with holds what its caller passes.
+func (m *model) readJobs(top Check, file string, with node) {
 	workflow := m.yaml(file)
 	top.File = file
 	for id, job := range workflow.get("jobs").pairs() {
@@ -92,13 +93,18 @@ func (m *model) readJobs(top Check, file string) {
 			}
 		}
 		if called, local := strings.CutPrefix(job.get("uses").text(), "./"); local && m.surveying && m.enter(called) {
-			m.readJobs(at, called)
+			m.readJobs(at, called, job.get("with"))
 			delete(m.visiting, called)
 		} else if !local {
 			m.surveyAction(at, called)
 		}
 		dir := cmp.Or(job.get("defaults").get("run").get("working-directory").text(), workflow.get("defaults").get("run").get("working-directory").text(), ".")
-		m.readSteps(at, dir, job.get("steps"), map[string][]node{"env": {job.get("env"), workflow.get("env")}, "matrix": {job.get("strategy").get("matrix")}})
+		// Only a bash that is asked for by name has pipefail. The usual shell on Windows keeps the exit code too.
+		named := cmp.Or(job.get("defaults").get("run").get("shell").text(), workflow.get("defaults").get("run").get("shell").text())
+		at.shell = habits{file: file, pipefail: named != "" && named != "sh" || strings.Contains(job.get("runs-on").source(), "windows")}
+		m.readSteps(at, dir, job.get("steps"), map[string][]node{
+			"env": {job.get("env"), workflow.get("env")}, "matrix": {job.get("strategy").get("matrix")}, "inputs": {with, workflow.get("on").get("workflow_call").get("inputs")},
+		})
 	}
 }
 
@@ -127,6 +133,9 @@ func (m *model) readSteps(job Check, usual string, steps node, values map[string
 		at, with := limit(job, step), step.get("with")
 		dir := path.Clean(cmp.Or(step.get("working-directory").text(), usual))
 		at.Line = step.Line
+		if named := step.get("shell").text(); named != "" {
+			at.shell = habits{file: at.File, pipefail: named != "sh"}
+		}
 		switch uses := step.get("uses").text(); {
 		case step.get("run").Node != nil:
 			at.Line = step.get("run").line()

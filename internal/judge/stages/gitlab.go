@@ -47,6 +47,7 @@ func (m *model) readGitLabPart(entry, file string) {
 			continue
 		}
 		at := Check{Stage: gitLabStage(get), Entry: name, EntryFile: entry, File: file, Scheduled: regexp.MustCompile(`== *["']schedule|schedules`).MatchString(get("only").source())}
+		at.shell = habits{file: file, pipefail: true}
 		for _, rule := range get("rules").items() {
 			at.Scheduled = at.Scheduled || regexp.MustCompile(`== *["']schedule`).MatchString(rule.get("if").text()) && rule.get("when").text() != "never"
 		}

@@ -128,6 +128,7 @@ func (m *model) runTarget(at Check, mk makefile, name string) {
 		return
 	}
 	defer delete(m.visiting, key)
+	m.noteShipping(at, name, mk.file)
 	for need := range strings.FieldsSeq(mk.expand(strings.Join(t.needs, " "))) {
 		m.runTarget(at, mk, need)
 	}

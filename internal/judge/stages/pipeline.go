@@ -52,7 +52,8 @@ func (m *model) walkPipeline(at Check, n node, depth int) {
 	for key, value := range n.pairs() {
 		for _, item := range value.items() {
 			if slices.Contains([]string{"script", "bash", "pwsh", "powershell", "run", "command"}, key) && item.text() != "" {
-				at.Line = item.line()
+				// The keys run and command are CircleCI's. Azure's steps have neither set -e nor pipefail.
+				at.Line, at.shell = item.line(), habits{file: at.File, pipefail: key != "script" && key != "bash", goesOn: key == "script" || key == "bash"}
 				m.readCommands(at, path.Clean(n.get("workingDirectory").text()), item.text())
 			} else if depth < 8 {
 				m.walkPipeline(at, item, depth+1)

@@ -59,6 +59,15 @@ type Check struct {
 	Scheduled bool
 	// Job is nil outside CI.
 	Job *Job
+
+	shell habits
+}
+
+// habits is how a CI system's shell runs the commands that stand in one file.
+type habits struct {
+	file string
+	// pipefail is true when any part of a pipe fails it, and goesOn when a failed command does not end the script.
+	pipefail, goesOn bool
 }
 
 // Command is the check as a command line.
@@ -208,6 +217,9 @@ func (m *model) scriptCommand(dir, name string) string {
 func (m *model) runScript(at Check, dir, name string, extra []string) bool {
 	scripts := m.scripts(dir)
 	at.File = path.Join(dir, "package.json")
+	if _, ok := scripts[name]; ok {
+		m.noteShipping(at, name, at.File)
+	}
 	for _, each := range []string{"pre" + name, name, "post" + name} {
 		if script, ok := scripts[each]; ok {
 			if at.Line = lineOf(m.text(at.File), `"`+each+`":`); each == name {

@@ -32,7 +32,7 @@ type Job struct {
 func Survey(files []string, read Reader) []Check {
 	m := &model{read: read, visiting: map[string]bool{}, files: files, surveying: true}
 	for _, file := range files {
-		if reader := surveyorFor(file); reader != nil && read(file) != nil && !regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|third_party|testdata|(?:__)?fixtures(?:__)?|examples?|templates?)/`).MatchString(file) {
+		if reader := surveyorFor(file); reader != nil && read(file) != nil && !regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|third_party|testdata|(?:__)?fixtures(?:__)?|examples?|templates?|demos?|samples?|playgrounds?|tests?/[^/]+)/`).MatchString(file) {
 			reader(m, file)
 		}
 	}
@@ -124,6 +124,25 @@ func (m *model) surveyCall(at Check, dir string, words, operands []string) bool 
 		})
 		m.run(at, path.Join(dir, words[i+1]), slices.Concat(words[:i], words[i+2:]))
 		return true
+	case words[0] == "docker" || words[0] == "docker-compose" || words[0] == "podman" || words[0] == "xargs":
+		// What it starts is the first word that names a tool. A service or an image may have such a name too, so the later of two in a row counts.
+		starts := func(i int) bool {
+			return i < len(words) && (kindOf(words[i])+kindOf(strings.Join(words[i:min(i+2, len(words))], " ")) != "" || slices.Contains(strings.Fields("npm pnpm yarn npx make bundle uv poetry node ruby python python3 sh bash"), words[i]))
+		}
+		for i := 1; i < len(words) && (words[0] == "xargs" || slices.Contains(words, "run") || slices.Contains(words, "exec")); i++ {
+			if starts(i) && (words[0] == "xargs" || !starts(i+1) || words[i] == "npx") {
+				m.run(at, dir, words[i:])
+				return true
+			}
+		}
+	case regexp.MustCompile(`^(?:node --check|ruby -w?c|py_compile)\b`).MatchString(line):
+		return record("lint")
+	case regexp.MustCompile(`^(?:python3? )?(?:\S*manage\.py|django-admin) test\b`).MatchString(line):
+		return record("tests")
+	case strings.HasPrefix(line, "pre-commit run") && m.onlyTidies():
+		at.Tool, at.Kind, at.Args = "pre-commit run", "format", words[2:]
+		m.checks = append(m.checks, at)
+		return true
 	case words[0] == "rake":
 		return record(map[bool]string{true: "tests", false: cmp.Or(kindByName(strings.Join(operands, " ")), Other)}[len(operands) == 0])
 	case words[0] == "tox" || words[0] == "nox":
@@ -131,7 +150,7 @@ func (m *model) surveyCall(at Check, dir string, words, operands []string) bool 
 	case (words[0] == "mvn" || words[0] == "gradle") && regexp.MustCompile(`(?i)checkstyle|spotless|pmd|spotbugs|detekt|lint`).MatchString(line):
 		record("lint")
 		return !regexp.MustCompile(` (?:test|verify|check|build|install|package)\b`).MatchString(line)
-	case (words[0] == "mvn" || words[0] == "gradle") && (regexp.MustCompile(`skipTests|test\.skip|-x test`).MatchString(line) || !regexp.MustCompile(`(?i)test|verify|check|build|install|package`).MatchString(line)):
+	case (words[0] == "mvn" || words[0] == "gradle") && (regexp.MustCompile(`skipTests|test\.skip|-x test| (?:test-compile|testClasses)$`).MatchString(line) || !regexp.MustCompile(`(?i)test|verify|check|build|install|package`).MatchString(line)):
 		return record("build")
 	case slices.Contains([]string{"wdio", "testcafe", "nightwatch", "detox", "cucumber", "behave"}, words[0]), words[0] == "rails" && strings.Contains(line, " test:"):
 		return record("tests")
@@ -140,6 +159,22 @@ func (m *model) surveyCall(at Check, dir string, words, operands []string) bool 
 		return true
 	}
 	return false
+}
+
+// onlyTidies reports whether pre-commit is set up with no hook that checks the code.
+func (m *model) onlyTidies() bool {
+	const file = ".pre-commit-config.yaml"
+	return m.read(file) != nil && !slices.ContainsFunc(Read([]string{file}, m.read), func(c Check) bool { return c.Kind != "format" }) &&
+		!regexp.MustCompile(`(?m)id: .*(?:lint|vet|clippy|type|test\b)`).MatchString(m.text(file))
+}
+
+// noteShipping lists a script or a make target whose name says that it ships something, whatever it runs.
+func (m *model) noteShipping(at Check, name, file string) {
+	verb := regexp.MustCompile(`(?i)(?:^|[^a-z])(?:deploy|publish|upload|ship|push)(?:$|[^a-z])|^release(?:$|[^a-z])`).FindStringIndex(name)
+	if m.surveying && verb != nil && (verb[0] == 0 || !isCheckName(name)) && !regexp.MustCompile(`^pre.push$`).MatchString(name) {
+		at.Tool, at.Kind, at.File, at.Line = name, Deploy, file, lineOf(m.text(file), `"`+name+`"`, "\n"+name+":")
+		m.checks = append(m.checks, at)
+	}
 }
 
 // written returns the word of the written command that ends in a program's name.
@@ -164,10 +199,15 @@ func (m *model) inWorkspaces(at Check, dir string, words []string) (found bool) 
 func (m *model) unknown(at Check, words []string) {
 	const idle = "true : echo printf sleep cd set pwd exit export mkdir cp mv rm ls cat tee touch chmod ln tar unzip zip git gh apt apt-get brew choco pip pip3 uv poetry gem bundle rustup corepack source . " +
 		"date test [ sed awk grep find sort head tail tr cut wc jq which command docker husky husky.sh dirname basename xargs read shift trap local return playwright shell info warning error"
-	if m.surveying && !strings.HasPrefix(words[0], "$(") && !slices.Contains(strings.Fields(idle), words[0]) && !slices.ContainsFunc(words, func(word string) bool {
+	tells := regexp.MustCompile(`^(?:echo|print|log|err|error|warn|die|fail|say|msg)(?:$|[_-])`).MatchString(words[0])
+	if m.surveying && !tells && !strings.HasPrefix(words[0], "$(") && !slices.Contains(strings.Fields(idle), words[0]) && !slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains([]string{"install", "restore", "download", "build", "--version", "version"}, word)
 	}) {
-		at.Tool, at.Kind, at.Args = words[0], cmp.Or(map[bool]string{true: kindByName(strings.Join(words[:min(len(words), 2)], " "))}[words[0] != "curl"], Other), words[1:]
+		name := words[0]
+		if len(words) > 1 && name != "curl" && !strings.Contains(words[1], " ") { // a sentence is a message
+			name += " " + words[1]
+		}
+		at.Tool, at.Kind, at.Args = words[0], cmp.Or(kindByName(name), Other), words[1:]
 		m.checks = append(m.checks, at)
 	}
 }
