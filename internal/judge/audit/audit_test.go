@@ -65,7 +65,7 @@ func TestRows(t *testing.T) {
 		"static-checks weak flake8 --exit-zero":               {workflow, onChange + "    - run: flake8 --exit-zero", "package.json", "{}"},
 		"static-checks weak pre-commit run -a":                {workflow, onChange + "    - run: pre-commit run -a", "package.json", "{}", ".pre-commit-config.yaml", "repos: [{hooks: [{id: end-of-file-fixer}]}]"},
 		"static-checks missing ":                              {"package.json", "{}", "demo/package.json", scripts, "tests/app/package.json", scripts, "ci/check", "#!/bin/sh\nnote() { echo $1; }\nnote lint\nerr 'lint failed'"},
-		"git-hooks present ruff check":                        {".githooks/pre-commit", "#!/bin/sh\nstop() { exit 1; }\nif ! ruff check; then stop lint; fi"},
+		"git-hooks present ruff check":                        {".githooks/pre-commit", "#!/bin/sh\nstop() { exit 1; }\nif ! ruff check; then stop lint; fi\nexit 0"},
 		"git-hooks present xargs -0 node --check":             {".githooks/pre-commit", "#!/bin/sh\ngit ls-files -z | xargs -0 node --check"},
 		"git-hooks weak eslint":                               {"lefthook.yml", "pre-commit: {commands: {l: {glob: '*.coffee', run: eslint}}}"},
 		"failure-output weak npx playwright test":             {"playwright.config.ts", "use: { trace: 'on', screenshot: 'off' }"},

@@ -81,7 +81,7 @@ func (p *Project) Commands() (all []Command) {
 		}
 	}
 	for _, c := range p.where(func(c stages.Check) bool {
-		return c.Stage == stages.CI && isStatic(c) && !strings.ContainsAny(c.Written, "$:") && !isAside(c)
+		return c.Stage == stages.CI && isStatic(c) && !strings.ContainsAny(c.Written, "$:") && !strings.Contains(c.Written, "../") && !isAside(c)
 	}) {
 		add(c.Written, c.Dir)
 	}
@@ -109,7 +109,9 @@ func (p *Project) Shipping() (lines []string) {
 func (p *Project) Working() []Command {
 	all := p.Commands()
 	for i, c := range all {
-		if slices.ContainsFunc(c.Tools, func(t stages.Check) bool { return t.Swallowed != "" }) || len(c.Tools) > 0 && !slices.ContainsFunc(c.Tools, counts) {
+		if slices.ContainsFunc(c.Tools, func(t stages.Check) bool { return strings.Contains(t.Command(), "$") }) {
+			continue // it means something only inside its script
+		} else if slices.ContainsFunc(c.Tools, func(t stages.Check) bool { return t.Swallowed != "" }) || len(c.Tools) > 0 && !slices.ContainsFunc(c.Tools, counts) {
 			var lines []string
 			for _, t := range c.Tools {
 				t.Args = slices.DeleteFunc(slices.Clone(t.Args), func(arg string) bool { return arg == t.Swallowed })

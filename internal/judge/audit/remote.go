@@ -62,7 +62,7 @@ func (p *Project) isHeard(c stages.Check) bool {
 func (p *Project) scheduled() []stages.Check {
 	return p.where(func(c stages.Check) bool {
 		return c.Job != nil && (c.Scheduled || c.Stage == stages.Nightly) && c.Kind != "build" && !slices.ContainsFunc(p.Checks, func(other stages.Check) bool {
-			return other.Kind == stages.Deploy && other.Job == c.Job && (c.Kind == stages.Deploy || !isCheck(c)) // it only helps to ship
+			return other.Kind == stages.Deploy && other.Job == c.Job && c.Kind != "tests" && c.Kind != "audit" // it only helps to ship
 		})
 	})
 }

@@ -81,7 +81,7 @@ func (w *walker) list(at Check, statements []*syntax.Stmt) {
 			w.stops = words[1][0] == '-'
 		}
 		if !w.stops && i < len(statements)-1 && here.Swallowed == "" && !strings.Contains(text, "||") && !strings.Contains(w.script[statement.End().Offset():], "$?") &&
-			w.source(statements[len(statements)-1]) != "exit 1" {
+			w.source(statements[len(statements)-1]) != "exit 1" && !regexp.MustCompile(`exit [1-9$]|=1`).MatchString(text) && !w.callsFailing(text) {
 			here.Swallowed = "a later command, whose exit code is the one that counts"
 		}
 		if statement.Background {

@@ -32,7 +32,7 @@ type Job struct {
 func Survey(files []string, read Reader) []Check {
 	m := &model{read: read, visiting: map[string]bool{}, files: files, surveying: true}
 	for _, file := range files {
-		if reader := surveyorFor(file); reader != nil && read(file) != nil && !regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|third_party|testdata|(?:__)?fixtures(?:__)?|examples?|templates?|demos?|samples?|playgrounds?|tests?/[^/]+)/`).MatchString(file) {
+		if reader := surveyorFor(file); reader != nil && read(file) != nil && !regexp.MustCompile(`(?:^|/)(?:node_modules|vendor|third_party|testdata|(?:__)?fixtures(?:__)?|examples?|templates?|demos?|samples?|playgrounds?|tests?/[^/]+)/|^\.[^/]+/.*package\.json$`).MatchString(file) {
 			reader(m, file)
 		}
 	}
