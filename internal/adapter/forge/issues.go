@@ -68,6 +68,9 @@ func OpenTracker(ctx context.Context, repo git.Repo) (Tracker, error) {
 			}
 		}
 	}
+	if remote == "" {
+		return Tracker{}, errors.New("there is no remote origin, so no code host is known; add one, or set NOFUDGE_GH=gh, NOFUDGE_GLAB=glab or NOFUDGE_AZ=az")
+	}
 	return Tracker{}, errors.New("the remote origin does not show which code host this is; set NOFUDGE_GH=gh, NOFUDGE_GLAB=glab or NOFUDGE_AZ=az")
 }
 

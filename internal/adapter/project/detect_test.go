@@ -78,3 +78,17 @@ func TestDetect(t *testing.T) {
 		t.Errorf("a broken package.json gave %v", err)
 	}
 }
+
+func TestAServersOwnPortIsFound(t *testing.T) {
+	for script, want := range map[string]int{"node server.js": 3411, "PORT=4000 node server.js": 4000, "node other.js": 3000} {
+		root := t.TempDir()
+		for name, content := range map[string]string{"package.json": `{"dependencies": {"express": "4"}, "scripts": {"dev": "` + script + `"}}`, "server.js": "app.listen(process.env.PORT ?? 3411)"} {
+			if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := Stacks(root)[0].Port; got != want {
+			t.Errorf("%s: got %d, want %d", script, got, want)
+		}
+	}
+}

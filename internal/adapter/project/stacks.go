@@ -2,9 +2,11 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/judge/audit"
@@ -46,7 +48,7 @@ func goStack(f folder) audit.Stack {
 	}
 	s := audit.Stack{
 		Name: "go", Test: test, Static: strings.Replace(test, "test", "vet", 1), Linter: "golangci-lint", Glob: "*.go", Staged: `sh -c '! gofmt -l "$@" | grep .' gofmt`,
-		Drift: "go run golang.org/x/vuln/cmd/govulncheck@latest ./...", Browser: "testscript, against the built program",
+		Drift: "go run golang.org/x/vuln/cmd/govulncheck@latest ./...", Browser: "testscript against the built program, or for a library, examples",
 	}
 	if len(f.glob(".golangci.*")) > 0 {
 		s.Static, s.Linter = "golangci-lint run", ""
@@ -58,7 +60,7 @@ func rustStack(f folder) audit.Stack {
 	if f.first("Cargo.toml") == "" {
 		return audit.Stack{}
 	}
-	return audit.Stack{Name: "rust", Test: f.command(cargo), Static: "cargo clippy --workspace --all-targets", Drift: "cargo update && cargo test --workspace", Browser: "assert_cmd, against the built program"}
+	return audit.Stack{Name: "rust", Test: f.command(cargo), Static: "cargo clippy --workspace --all-targets", Drift: "cargo update && cargo test --workspace", Browser: "assert_cmd against the built program, or for a library, doc tests"}
 }
 
 func jvmStack(f folder) audit.Stack {
@@ -169,8 +171,18 @@ func nodeStack(f folder) audit.Stack {
 		port int
 	}{{"next", 3000}, {"nuxt", 3000}, {"astro", 4321}, {"@angular/cli", 4200}, {"react-scripts", 3000}, {"express", 3000}, {"fastify", 3000}, {"vite", 5173}} {
 		if has(server.name) && m.Scripts[script] != nil && s.Serve == "" && (server.name != "vite" || f.first("index.html") != "" || has("@sveltejs/kit")) && (server.name != "express" || m.Dependencies["express"] != nil) {
-			s.Serve, s.Port = manager+" run "+script, server.port
+			s.Serve, s.Port = manager+" run "+script, cmp.Or(f.port(fmt.Sprint(m.Scripts[script])), server.port)
 		}
 	}
 	return s
+}
+
+// port is the one that a script names, or the file that it starts, or Vite's settings. It is 0 if none does.
+func (f folder) port(script string) int {
+	for _, file := range append(regexp.MustCompile(`[\w./-]+\.[cm]?[jt]s\b`).FindAllString(script, 3), f.glob("vite.config.*")...) {
+		script += "\n" + f.read(file)
+	}
+	named := regexp.MustCompile(`(?i)(?:\bport\b|\.listen\(| -p)[^\w\n]{0,8}(\d{4,5})\b`).FindStringSubmatch(script)
+	port, _ := strconv.Atoi(append(named, "", "")[1]) // without one it is 0
+	return port
 }

@@ -239,10 +239,11 @@ func (b *builder) endToEnd() {
 		b.create(path.Join(stack.Dir, "playwright.config.ts"), b.render("e2e/config.tmpl", stack))
 		b.create(path.Join(stack.Dir, "e2e/home.e2e.ts"), template("e2e/home.e2e.ts"))
 		b.needs("@playwright/test", ", and run: "+stack.Exec+" playwright install chromium")
+		b.Steps = append(b.Steps, fmt.Sprintf("see that `%s` serves on port %d, as playwright.config.ts assumes", stack.Serve, stack.Port))
 	default:
 		b.fail("nofudge can start only a Node web app, and a test that it made up for this project would prove nothing\nwrite " + b.Loops()[slices.Index(audit.Names(), audit.EndToEnd)].Proposed)
 	}
-	b.Steps = append(b.Steps, "extend the test along the main path, and add the proof fixture with: nofudge audit --fix proof")
+	b.Steps = append(b.Steps, "extend the test along the main path; if you want console errors and axe violations to fail it too, run nofudge audit --fix proof")
 }
 
 func (b *builder) proof() {

@@ -97,7 +97,7 @@ func (d *driver) rules() string {
 	}
 	said, _, _ = strings.Cut(strings.Replace(said, "When you end, nofudge", "nofudge then", 1), "Explain the conflict")
 	said += "Explain the conflict in your note, and end that with a line `LOOP_RESULT: SPEC_GAP`. A person will then decide.\n\n## Your next step\n\n" +
-		"Make the edit, then run `nofudge fix --step --note '<the cause, in one sentence>'`. Each call counts as an attempt.\n"
+		"Make the edit, then run `nofudge fix --step --note '<the cause, in one sentence>'`. That call counts as an attempt.\n"
 	if d.state.Limits.Review {
 		said += "First go through the checklist, and end the note with `VERIFY_RESULT: PASS` if all of it holds, or else `VERIFY_RESULT: FAIL`.\n"
 	}

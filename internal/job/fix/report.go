@@ -210,7 +210,7 @@ func (d *driver) nextStep(r Report, last *attempt) string {
 	case (r.Verdict == result.Green || r.Verdict == result.NoWorse) && d.From != "":
 		return fmt.Sprintf("Review the change in %s, and commit it there; nofudge committed nothing.", d.repo.Root)
 	case r.Verdict == result.Green || r.Verdict == result.NoWorse:
-		return "Review the change and commit it; nofudge committed nothing."
+		return "The change is ready for a person to review; nofudge committed nothing."
 	case r.Verdict == result.RailHit && d.Step:
 		return "Fix the code and step again, or tell the user why that cannot be done. If the edit was right, a person can run " + restore + "."
 	case r.Verdict == result.RailHit:

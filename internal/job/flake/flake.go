@@ -253,7 +253,7 @@ func (r *Report) conclude() {
 	case r.Failed*10 < r.Runs*4:
 		r.Verdict, r.Meaning = Flaky, "The same files both pass and fail. Retries would hide that, and not cure it."
 	case r.Failed < r.Runs:
-		r.Verdict, r.Meaning = Broken, "It fails too often to be called a flake; treat it as a bug."
+		r.Verdict, r.Meaning = Broken, "At that rate, treat it as a plain bug."
 	case r.Cause != "":
 		r.Verdict, r.Meaning = Broken, "Alone, no first attempt passed."
 	default:

@@ -148,7 +148,7 @@ func (v *Verifier) runBase(ctx context.Context, gitDir string, only *check.Picks
 			return &cached.Results, nil
 		}
 	}
-	results, err := v.runCopy(ctx, "base: ", v.Base, only)
+	results, err := v.runCopy(ctx, "on the base: ", v.Base, only)
 	if err != nil {
 		return nil, err
 	}
