@@ -1,5 +1,7 @@
 package host
 
+import "path/filepath"
+
 func codex() Host {
 	return Host{
 		Name: "codex", Title: "Codex", Program: "codex", Signs: []string{".codex"}, BlindToInput: true,
@@ -35,6 +37,9 @@ func launchCodex(job Job) (Launch, error) {
 	l := Launch{Args: job.arguments("exec --json", "-s read-only", "-s workspace-write")}
 	if l.option("-m", job.Model); job.Effort != "" {
 		l.option("-c", "model_reasoning_effort="+jsonText(job.Effort))
+	}
+	if job.Throwaway != "" { // its sandbox keeps .git read-only unless that is named
+		l.Args = append(l.Args, "--trust", "--dangerously-bypass-hook-trust", "--add-dir", job.Throwaway, "--add-dir", filepath.Join(job.Root, ".git"))
 	}
 	l.Args = append(l.Args, "-")
 	return l, nil

@@ -75,6 +75,7 @@ func launchCopilot(job Job) (Launch, error) {
 	usage := filepath.Join(job.Scratch, "usage.json")
 	l := Launch{Args: job.arguments("--output-format json --no-ask-user", "--deny-tool=write --deny-tool=shell", "--allow-tool=write --allow-tool=shell --trust-folder")}
 	l.option("--usage-output-file", usage)
+	l.option("--add-dir", job.Throwaway)
 	l.option("--model", job.Model)
 	l.option("--reasoning-effort", job.Effort)
 	l.After = func(s *Stream) {

@@ -21,8 +21,10 @@ type Job struct {
 	// Guard is nofudge's own path, if the project does not give the host the guard. Codex, Gemini CLI
 	// and Cursor cannot be given a hook for one run.
 	Guard string
-	// Root is the project, and Scratch an empty folder for the run.
+	// Root is the project, and Scratch an empty folder that Run makes.
 	Root, Scratch string
+	// Throwaway is set when nofudge made the project, its hooks and HOME for this run alone. It is the folder that holds them.
+	Throwaway string
 	// ReadOnly is true for a job that needs to change nothing.
 	ReadOnly bool
 	// Cost is what the run may spend, in dollars, or 0.
@@ -41,11 +43,8 @@ type Launch struct {
 	After func(*Stream)
 }
 
-// Launch prepares a job.
-func (h Host) Launch(job Job) (Launch, error) { return h.launch(job) }
-
-// Apply makes a process start the host.
-func (l Launch) Apply(h Host, spec *proc.Spec) {
+// apply makes a process start the host.
+func (l Launch) apply(h Host, spec *proc.Spec) {
 	for name, value := range l.Env {
 		spec.Env = proc.Env(spec.Env).With(name, value)
 	}

@@ -99,7 +99,7 @@ func (c *Capture) prepare(plan Plan) error {
 	for _, name := range shimNames() {
 		// A shim for a tool that is not installed would change what "command -v" finds.
 		if len(findTools(name, c.base.Get("PATH"))) > 0 {
-			if err := link(self, c.dir.path("bin", name+exeSuffix())); err != nil {
+			if err := proc.Link(self, c.dir.path("bin", name+exeSuffix())); err != nil {
 				return err
 			}
 		}
@@ -116,17 +116,6 @@ func (c *Capture) prepare(plan Plan) error {
 		return err
 	}
 	return os.WriteFile(c.dir.path("plan.json"), data, 0o600)
-}
-
-func link(target, name string) error {
-	if os.Symlink(target, name) == nil || os.Link(target, name) == nil {
-		return nil
-	}
-	data, err := os.ReadFile(target)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(name, data, 0o700)
 }
 
 // Env is the environment for a command that runs in dir.

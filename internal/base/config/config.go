@@ -2,15 +2,12 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +16,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/nofudge/nofudge/internal/base/shell"
-	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // File is the name of the settings file, at the repository root.
@@ -186,60 +182,17 @@ func (c Config) parse(data []byte) (Config, error) {
 	if len(data) == 0 {
 		return c, nil
 	}
-	data, err := io.ReadAll(text.Decode(bytes.NewReader(data)))
-	if err != nil {
-		return c, fmt.Errorf("%s: %w", File, err)
-	}
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&c)
+	err := Decode(File, data, &c)
 	if c.Version > version {
 		return c, fmt.Errorf("%s is version %d, and this nofudge reads up to %d; upgrade nofudge", File, c.Version, version)
 	}
 	if err != nil {
-		return c, explain(err)
+		return c, err
 	}
 	if err := c.complete(); err != nil {
 		return c, fmt.Errorf("%s: %w", File, err)
 	}
 	return c, nil
-}
-
-func explain(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := unknown.Errors[0]
-		line, _ := first.Position()
-		key := first.Key()
-		known := keysAt(reflect.TypeFor[Config](), key[:len(key)-1])
-		hint := "the settings here are " + strings.Join(known, ", ")
-		if near := text.Nearest(key[len(key)-1], known); near != "" {
-			hint = fmt.Sprintf("did you mean %q?", near)
-		}
-		return fmt.Errorf("%s:%d: there is no setting %q; %s", File, line, strings.Join(key, "."), hint)
-	}
-	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		said := strings.TrimPrefix(bad.Error(), "toml: ")
-		if strings.Contains(said, "struct field") {
-			said = "this value has the wrong type; text needs quotes, a number has none, and a list needs brackets"
-		}
-		return fmt.Errorf("%s:%d: %s", File, line, said)
-	}
-	return fmt.Errorf("%s: %w", File, err)
-}
-
-// keysAt lists the settings of the table that the keys lead to.
-func keysAt(table reflect.Type, keys []string) []string {
-	var names []string
-	for field := range table.Fields() {
-		name, inner := field.Tag.Get("toml"), field.Type
-		if inner.Kind() == reflect.Slice {
-			inner = inner.Elem()
-		}
-		if len(keys) > 0 && name == keys[0] && inner.Kind() == reflect.Struct {
-			return keysAt(inner, keys[1:])
-		}
-		names = append(names, name)
-	}
-	return names
 }
 
 // complete validates the settings and fills in each check's defaults.

@@ -43,3 +43,15 @@ func OnPath(name string) bool {
 	_, err := exec.LookPath(name)
 	return err == nil
 }
+
+// Link gives a program another name: by a link where the system allows one, and else by a copy.
+func Link(target, name string) error {
+	if os.Symlink(target, name) == nil || os.Link(target, name) == nil {
+		return nil
+	}
+	data, err := os.ReadFile(target)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, data, 0o700)
+}

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
@@ -55,21 +53,18 @@ func chooseAgent(root string, settings config.Config) (*Agent, error) {
 	return &agent, err
 }
 
-const (
-	// linger is how long an agent that has finished may take to exit.
-	linger = 10 * time.Second
-	// A rate limit is waited out with pauses that double from firstPause, for maxWait in all.
-	firstPause, maxPause, maxWait = 5 * time.Second, 5 * time.Minute, time.Hour
-)
+// A rate limit is waited out with pauses that double from firstPause, for maxWait in all.
+const firstPause, maxPause, maxWait = 5 * time.Second, 5 * time.Minute, time.Hour
 
 // runAgent runs the agent, and again after a pause for as long as it meets a rate limit.
 func (d *driver) runAgent(ctx context.Context, a *attempt, spec proc.Spec, prompt, label string) (ended, error) {
 	for pause, waited := firstPause, time.Duration(0); ; pause = min(2*pause, maxPause) {
 		d.Progress.Begin(label + d.Agent.Title + " is at work")
-		stream, exit, err := d.launch(ctx, a, spec, prompt)
+		ran, err := d.launch(ctx, a, spec, prompt)
 		if err != nil {
 			return ended{}, err
 		}
+		stream, exit := ran.Stream, ran.Exit
 		a.Usage, d.spent = a.Usage.Plus(stream.Usage), d.spent.Plus(stream.Usage)
 		if a.Fault = ""; exit.Code != 0 || stream.Reply == "" {
 			a.Fault = stream.Fault
@@ -94,90 +89,38 @@ func (d *driver) runAgent(ctx context.Context, a *attempt, spec proc.Spec, promp
 	}
 }
 
-// launch runs the agent once.
-func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt string) (*host.Stream, proc.Exit, error) {
-	scratch, err := os.MkdirTemp("", "nofudge-agent-")
-	if err != nil {
-		return nil, proc.Exit{}, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	job := host.Job{
-		Model: a.Model, Effort: a.Effort, Prompt: prompt, PromptFile: a.promptPath(),
-		Root: d.session.Root, Scratch: scratch, Cost: d.Settings.MaxCost,
-	}
+// launch runs the agent once, shows what it is doing, and ends it when the budget is spent.
+func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt string) (host.Ended, error) {
+	job := host.Job{Model: a.Model, Effort: a.Effort, Prompt: prompt, PromptFile: a.promptPath(), Root: d.session.Root, Cost: d.Settings.MaxCost}
 	if cost := d.charged(host.Usage{}).Cost; cost != nil && job.Cost > 0 {
 		job.Cost -= *cost
 	}
 	if self, err := os.Executable(); err == nil && (!d.Agent.InstalledIn(d.session.Root) || !proc.OnPath("nofudge")) {
 		job.Guard = filepath.ToSlash(self)
 	}
-	l, err := d.Agent.Launch(job)
-	if err != nil {
-		return nil, proc.Exit{}, err
-	}
 	began := time.Now().Add(-time.Second)
-	spec.Stdin, spec.Timeout = strings.NewReader(prompt), d.timeLeft()
-	l.Apply(d.Agent.Host, &spec)
-	running, end := context.WithCancel(ctx)
-	defer end()
-	w := &watcher{driver: d, stream: d.Agent.NewStream(), end: end, lingering: time.AfterFunc(spec.Timeout+linger, end)}
-	defer w.lingering.Stop()
-	complaints := &text.Ends{Size: 2 << 10}
-	spec.Stdout, spec.Stderr = io.MultiWriter(spec.Stdout, w), io.MultiWriter(spec.Stderr, complaints)
-	exit, err := proc.Run(running, spec)
-	if _, _ = w.stream.Write([]byte("\n")); running.Err() != nil && ctx.Err() == nil {
-		if err, a.Spent = nil, w.spent; w.stream.Done && w.stream.Fault == "" {
-			exit.Code = 0
+	spec.Timeout = d.timeLeft()
+	var shown, journaled, spent string
+	ran, err := d.Agent.Run(ctx, job, spec, func(s *host.Stream) bool {
+		if s.Activity != shown {
+			shown = s.Activity
+			d.Progress.Note(text.Line(d.session.Mask.Text(text.Clean(shown)), 160))
 		}
-	}
-	if exit.Code != 0 && (!exit.TimedOut || !w.stream.Answered) && a.Spent == "" {
-		w.stream.Complain(complaints.String())
-	}
-	if l.After != nil {
-		l.After(w.stream)
+		if s.Usage != (host.Usage{}) && s.Usage.String() != journaled { // so that a crash does not lose it
+			journaled = s.Usage.String()
+			d.jot(entry{Used: new(d.spent.Plus(s.Usage))})
+		}
+		if !s.Done && s.Usage != (host.Usage{}) {
+			spent = d.overBudget(s.Usage)
+		}
+		return spent != ""
+	})
+	if ran.Cut {
+		a.Spent = spent
 	}
 	// Hosts skip hooks without a word.
-	if d.note(l.Caveats...); w.stream.Acted && hook.LastFired(d.repo, d.Agent.Name, hook.InWorker).Before(began) {
+	if d.note(ran.Caveats...); ran.Stream != nil && ran.Acted && hook.LastFired(d.repo, d.Agent.Name, hook.InWorker).Before(began) {
 		d.note(d.Agent.Title + " worked without the guard, though the rails judged its edits; it needs nofudge init, and the steps that init prints")
 	}
-	return w.stream, exit, err
-}
-
-// watcher follows an agent's output, shows what it is doing, and ends it when there is no point in going on.
-type watcher struct {
-	*driver
-	stream    *host.Stream
-	end       func()
-	lingering *time.Timer
-	shown     string
-	done      bool
-	spent     string
-	// journaled is the usage that a crash would not lose.
-	journaled string
-}
-
-func (w *watcher) Write(p []byte) (int, error) {
-	_, _ = w.stream.Write(p) // it cannot fail
-	if w.stream.Activity != w.shown {
-		w.shown = w.stream.Activity
-		w.Progress.Note(text.Line(w.session.Mask.Text(text.Clean(w.shown)), 160))
-	}
-	if w.done != w.stream.Done {
-		if w.done = w.stream.Done; w.done {
-			w.lingering.Reset(linger)
-		} else {
-			w.lingering.Stop()
-		}
-	}
-	if used := w.stream.Usage; used != (host.Usage{}) && used.String() != w.journaled {
-		w.journaled = used.String()
-		w.jot(entry{Used: new(w.driver.spent.Plus(used))})
-	}
-	if !w.done && w.stream.Usage != (host.Usage{}) {
-		w.spent = w.overBudget(w.stream.Usage)
-	}
-	if w.spent != "" || w.stream.Fault == host.Auth { // a host would go on retrying for minutes
-		w.end()
-	}
-	return len(p), nil
+	return ran, err
 }

@@ -82,8 +82,8 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 		return !h.InstalledIn(repo.Root)
 	})
 	for _, h := range hosts {
-		if shared := slices.ContainsFunc(served, func(other host.Host) bool { return skillsDir(other) == skillsDir(h) }); wanted && skills != nil || !shared {
-			p.planSkills(skillsDir(h), map[bool]map[string]string{true: skills}[wanted])
+		if shared := slices.ContainsFunc(served, func(other host.Host) bool { return SkillsDir(other) == SkillsDir(h) }); wanted && skills != nil || !shared {
+			p.planSkills(SkillsDir(h), map[bool]map[string]string{true: skills}[wanted])
 		}
 	}
 	p.Notes = slices.Compact(slices.Sorted(slices.Values(p.Notes)))
@@ -105,6 +105,12 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 		}
 	}
 	return p, nil
+}
+
+// Hooks returns the settings file that gives a host the hooks and nothing else.
+func Hooks(h host.Host) string {
+	text, _ := withHooks(h, "", true) // there is nothing of the user's to be wrong
+	return text
 }
 
 // withHooks returns a host's settings with nofudge's hooks in or out. Empty text is no file.

@@ -13,6 +13,9 @@ import (
 //go:embed rules.md
 var rulesBlock string
 
+// Rules is what init adds to a project's rules.
+func Rules() string { return rulesBlock }
+
 const blockStart, blockEnd = "<!-- nofudge:start -->", "<!-- nofudge:end -->"
 
 // rulesFiles are all the files that may hold the block.

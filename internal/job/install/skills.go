@@ -27,8 +27,8 @@ func HasSkill(root, name string) bool {
 // them, so that every clone can tell them from the user's own.
 const skillsRecord = ".nofudge.json"
 
-// skillsDir is where a host looks for a project's skills.
-func skillsDir(h host.Host) string {
+// SkillsDir is where a host looks for a project's skills.
+func SkillsDir(h host.Host) string {
 	return map[bool]string{true: ".claude/skills", false: ".agents/skills"}[h.Name == "claude"]
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -115,36 +114,23 @@ func ask(ctx context.Context, root string, settings config.Config, prompt string
 		Command: settings.Worker, Dir: root, Stdin: strings.NewReader(prompt), Stdout: reply, Stderr: complaints, Timeout: settings.WorkerTimeout.Duration,
 		Env: proc.Env(os.Environ()).With("PWD", root).With("NOFUDGE_ROLE", "triage").With("NOFUDGE_ITERATION", "1"),
 	}
-	var stream *host.Stream
-	var launch host.Launch
-	if settings.Worker == "" {
-		h, err := host.Named(settings.Agent)
-		if err != nil {
+	var exit proc.Exit
+	var words, why string
+	if settings.Worker != "" {
+		var err error
+		if exit, err = proc.Run(ctx, spec); err != nil {
 			return "", err
 		}
-		scratch, err := os.MkdirTemp("", "nofudge-agent-")
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		job := host.Job{Model: settings.Model, Effort: settings.Effort, Prompt: prompt, PromptFile: filepath.Join(scratch, "prompt.md"), Root: root, Scratch: scratch, ReadOnly: true}
-		if launch, err = h.Launch(job); errors.Join(err, os.WriteFile(job.PromptFile, []byte(prompt), 0o600)) != nil {
-			return "", errors.New("the agent's files could not be written")
-		}
-		stream = h.NewStream()
-		launch.Apply(h, &spec)
-		spec.Stdout = stream
+		words = reply.String()
+	} else if h, err := host.Named(settings.Agent); err != nil {
+		return "", err
+	} else if ran, err := h.Run(ctx, host.Job{Model: settings.Model, Effort: settings.Effort, Prompt: prompt, Root: root, ReadOnly: true}, spec, nil); err != nil {
+		return "", err
+	} else {
+		exit, words, why = ran.Exit, ran.Reply, ran.Detail
 	}
-	exit, err := proc.Run(ctx, spec)
-	words, why := reply.String(), complaints.String()
-	if stream != nil {
-		if launch.After != nil {
-			launch.After(stream)
-		}
-		words, why = stream.Reply, cmp.Or(stream.Detail, why)
+	if exit.Code != 0 {
+		return words, fmt.Errorf("it exited with code %d: %s", exit.Code, cmp.Or(why, complaints.String()))
 	}
-	if err == nil && exit.Code != 0 {
-		err = fmt.Errorf("it exited with code %d: %s", exit.Code, why)
-	}
-	return words, err
+	return words, nil
 }
