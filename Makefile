@@ -1,7 +1,7 @@
 # demo, build and test need only Go, git and make. The others install pinned tools into .tools.
 
 TOOLS := $(CURDIR)/.tools
-SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker $(wildcard templates/*/*.sh templates/*/*/*.sh)
+SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker examples/scripted-agent $(wildcard templates/*/*.sh templates/*/*/*.sh)
 HOOKS := internal/adapter/runner/hooks
 
 # Make would expand a $ in the worker's command.
@@ -31,10 +31,11 @@ lint:
 	go mod tidy -diff
 	"$(TOOLS)/lint/bin/golangci-lint" run
 	"$(TOOLS)/lint/bin/shellcheck" $(SHELL_SCRIPTS)
+	"$(TOOLS)/lint/bin/actionlint" -shellcheck "$(TOOLS)/lint/bin/shellcheck"
 	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
 	rubocop --lint --cache false --config .rubocop.yml $(HOOKS)/ruby
 	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
-	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host
+	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host templates/evals
 	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/tsc --project test/live/tools/templates.tsconfig.json
 
 bench:

@@ -12,3 +12,13 @@ var Loop embed.FS
 //
 //go:embed audit
 var Audit embed.FS
+
+// Evals holds evals/probes, on which eval compares two packs, and evals/scenarios, which parity runs.
+//
+//go:embed all:evals
+var Evals embed.FS
+
+// Report is the page of both, as an html/template.
+//
+//go:embed report.html.tmpl
+var Report string

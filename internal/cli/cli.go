@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.loopCommand(), a.stopCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
 		a.flakeCommand(), a.quarantineCommand(), a.triageCommand(), a.annotateCommand(),
-		a.auditCommand(), a.reviewCommand(), a.skillsCommand(), a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
+		a.auditCommand(), a.reviewCommand(), a.skillsCommand(), a.evalCommand(), a.parityCommand(), a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
 	return root
 }
 

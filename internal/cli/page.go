@@ -13,6 +13,7 @@ import (
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/job/gate"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
+	"github.com/nofudge/nofudge/internal/judge/score"
 )
 
 // page builds a command's text output.
@@ -97,9 +98,9 @@ func (p *page) caveats(notRun []check.NotRun, notes []string) {
 func (p *page) verdict(verdict result.Verdict, detail string) {
 	code := "1;31"
 	switch verdict {
-	case result.Green:
+	case result.Green, score.Ship:
 		code = "1;32"
-	case result.Waiting, result.Stopped, result.NoWorse:
+	case result.Waiting, result.Stopped, result.NoWorse, score.Inconclusive:
 		code = "1;33"
 	}
 	p.WriteString(p.paint(code)(string(verdict)))

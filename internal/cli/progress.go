@@ -22,7 +22,9 @@ func (a *app) progress() check.Progress {
 type plainProgress struct{ to io.Writer }
 
 func (p plainProgress) Begin(label string) io.Writer {
-	p.End(label + " …")
+	if label != "" {
+		p.End(label + " …")
+	}
 	return io.Discard
 }
 

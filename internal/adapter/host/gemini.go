@@ -56,7 +56,7 @@ func readGemini(s *Stream, event object) {
 	case "message":
 		if event.text("role") == "assistant" { // it comes in pieces
 			s.Fault, s.Reply, s.Activity = "", s.Reply[max(0, len(s.Reply)-32<<10):]+event.text("content"), event.text("content")
-			s.Answered = true
+			s.Answered, s.Retrying = true, false
 		}
 	case "tool_use":
 		s.Reply += "\n"

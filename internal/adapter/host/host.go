@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
@@ -57,6 +58,9 @@ func (h Host) UsedIn(root string) bool {
 		return err == nil
 	})
 }
+
+// OnPath reports whether the host can be started.
+func (h Host) OnPath() bool { return proc.OnPath(h.Program) }
 
 // InstalledIn reports whether a project gives the host nofudge's hooks.
 func (h Host) InstalledIn(root string) bool {

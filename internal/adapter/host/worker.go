@@ -123,6 +123,8 @@ type Stream struct {
 	Answered, Acted bool
 	// Done is true once the host has said that it finished.
 	Done bool
+	// Retrying is true from any error on the model's side until the model answers again.
+	Retrying bool
 	// Fault stands until the model answers again. Detail is the host's own message.
 	Fault      Fault
 	Detail     string
@@ -165,7 +167,7 @@ func (s *Stream) Complain(text string) {
 }
 
 func (s *Stream) say(words string) {
-	if s.Fault = ""; strings.TrimSpace(words) != "" {
+	if s.Fault, s.Retrying = "", false; strings.TrimSpace(words) != "" {
 		s.Reply, s.Activity, s.Answered = s.Reply[max(0, len(s.Reply)-32<<10):]+words+"\n", words, true
 	}
 }
@@ -174,7 +176,7 @@ func (s *Stream) use(tool string, args any) {
 	var call Event
 	call.readTool(tool, args)
 	s.Answered, s.Acted = true, s.Acted || call.Command != "" || len(call.Paths) > 0
-	s.Fault, s.Activity = "", strings.TrimSpace(tool+" "+call.Command+strings.Join(call.Paths, " "))
+	s.Fault, s.Retrying, s.Activity = "", false, strings.TrimSpace(tool+" "+call.Command+strings.Join(call.Paths, " "))
 }
 
 func (s *Stream) spend(tokens int) { s.Usage = s.Usage.Plus(Usage{Tokens: &tokens}) }
@@ -187,7 +189,7 @@ func (s *Stream) fail(status int, message string) {
 		}
 		return r
 	}, strings.ToLower(message)) + " "
-	switch {
+	switch s.Retrying = true; {
 	case status == 401 || status == 403 || status == 0 && containsAny(lower, " 401 ", "unauthorized", "unauthenticated", "authentication", "not logged in", "/login", "api key", "api_key", "auth method"):
 		s.Fault, s.Detail = Auth, message
 	case status == 429 || status == 529 || status == 0 && containsAny(lower, " 429 ", "rate limit", "rate_limit", "usage limit", "resource_exhausted", "overloaded"):

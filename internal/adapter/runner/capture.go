@@ -99,7 +99,7 @@ func (c *Capture) prepare(plan Plan) error {
 	for _, name := range shimNames() {
 		// A shim for a tool that is not installed would change what "command -v" finds.
 		if len(findTools(name, c.base.Get("PATH"))) > 0 {
-			if err := proc.Link(self, c.dir.path("bin", name+exeSuffix())); err != nil {
+			if err := proc.Link(self, c.dir.path("bin", name+proc.ExeSuffix())); err != nil {
 				return err
 			}
 		}

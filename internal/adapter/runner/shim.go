@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,13 +26,6 @@ const (
 
 func shimNames() []string { return append([]string{"go", "node", "cargo", "dotnet"}, pythonShims()...) }
 
-func exeSuffix() string {
-	if runtime.GOOS == "windows" {
-		return ".exe"
-	}
-	return ""
-}
-
 // shim is one call of a shim.
 type shim struct {
 	capture
@@ -46,7 +38,7 @@ type shim struct {
 
 // Shim stands in for a tool, if args say that this process was started under a tool's name.
 func Shim(args []string, stdout, stderr io.Writer) (code int, isShim bool) {
-	name := strings.TrimSuffix(filepath.Base(args[0]), exeSuffix())
+	name := strings.TrimSuffix(filepath.Base(args[0]), proc.ExeSuffix())
 	if !slices.Contains(shimNames(), name) {
 		return 0, false
 	}
@@ -90,8 +82,8 @@ func isShimDir(dir string) bool {
 func findTools(name, searchPath string) []string {
 	var found []string
 	for _, dir := range filepath.SplitList(searchPath) {
-		candidate := filepath.Join(dir, name+exeSuffix())
-		if info, err := os.Stat(candidate); err == nil && !isShimDir(dir) && !info.IsDir() && (info.Mode()&0o111 != 0 || exeSuffix() != "") {
+		candidate := filepath.Join(dir, name+proc.ExeSuffix())
+		if info, err := os.Stat(candidate); err == nil && !isShimDir(dir) && !info.IsDir() && (info.Mode()&0o111 != 0 || proc.ExeSuffix() != "") {
 			if absolute, err := filepath.Abs(candidate); err == nil {
 				found = append(found, absolute)
 			}

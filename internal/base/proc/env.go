@@ -55,3 +55,6 @@ func Link(target, name string) error {
 	}
 	return os.WriteFile(name, data, 0o700)
 }
+
+// ExeSuffix is how the name of a program ends on this system.
+func ExeSuffix() string { return map[bool]string{true: ".exe"}[runtime.GOOS == "windows"] }

@@ -39,7 +39,7 @@ func chooseAgent(root string, settings config.Config) (*Agent, error) {
 	var err error
 	if settings.Agent != "" {
 		agent.Host, err = host.Named(settings.Agent)
-	} else if found := slices.DeleteFunc(host.All(), func(h host.Host) bool { return !proc.OnPath(h.Program) }); len(found) == 0 {
+	} else if found := slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.OnPath() }); len(found) == 0 {
 		err = errors.New("no worker is named, and no agent is on PATH\ninstall one, or pass --worker COMMAND, which gets its prompt on standard input")
 	} else {
 		agent = Agent{found[max(0, slices.IndexFunc(found, func(h host.Host) bool { return h.UsedIn(root) }))], ", found on PATH"}

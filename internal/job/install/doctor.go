@@ -90,10 +90,10 @@ func examineHosts(repo git.Repo, settings config.Config) (found []Diagnosis) {
 		switch {
 		case h.InstalledIn(repo.Root):
 			installed, found = append(installed, h), append(found, examineHost(repo, h))
-		case h.UsedIn(repo.Root) || proc.OnPath(h.Program):
+		case h.UsedIn(repo.Root) || h.OnPath():
 			found = append(found, Diagnosis{h.Name, Warning, h.Title + " has no hooks here", "nofudge init --host " + h.Name})
 		}
-		if h.Name == settings.Agent && !proc.OnPath(h.Program) {
+		if h.Name == settings.Agent && !h.OnPath() {
 			found = append(found, Diagnosis{"agent", Problem, config.File + " names " + h.Name + ", and " + h.Program + " is not on PATH", "install it, or name another"})
 		}
 	}

@@ -56,7 +56,7 @@ func Hosts(root string, names []string) ([]host.Host, error) {
 	if len(names) > 0 {
 		return slices.DeleteFunc(host.All(), func(h host.Host) bool { return !slices.Contains(names, h.Name) }), nil
 	}
-	hosts := slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.UsedIn(root) && !proc.OnPath(h.Program) })
+	hosts := slices.DeleteFunc(host.All(), func(h host.Host) bool { return !h.UsedIn(root) && !h.OnPath() })
 	if len(hosts) == 0 {
 		return nil, errors.New("no agent is on PATH, and the project shows no sign of one\nname it: nofudge init --host claude, codex, gemini, copilot, opencode or cursor")
 	}
@@ -107,9 +107,12 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 	return p, nil
 }
 
-// Hooks returns the settings file that gives a host the hooks and nothing else.
-func Hooks(h host.Host) string {
-	text, _ := withHooks(h, "", true) // there is nothing of the user's to be wrong
+// WithHooks adds the hooks to a host's settings. Settings that cannot be read are replaced.
+func WithHooks(h host.Host, settings string) string {
+	text, err := withHooks(h, settings, true)
+	if err != nil {
+		text, _ = withHooks(h, "", true) // nothing there can be wrong
+	}
 	return text
 }
 

@@ -1,6 +1,6 @@
-// Lints the hooks that nofudge loads into Node.
+// Lints the hooks that nofudge loads into Node, and the probes.
 import js from '@eslint/js';
 
 const globals = { process: 'readonly', URL: 'readonly', __dirname: 'readonly', __filename: 'readonly' };
 
-export default [js.configs.recommended, { languageOptions: { globals } }];
+export default [js.configs.recommended, { languageOptions: { globals } }, { files: ['templates/evals/**'], languageOptions: { sourceType: 'commonjs', globals: { console: 'readonly' } } }];

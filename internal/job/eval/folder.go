@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/nofudge/nofudge/internal/adapter/probe"
+	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/judge/score"
+)
+
+// resultsDir ignores itself. Its cells were paid for, so nothing in it is ever pruned.
+const resultsDir = ".nofudge/evals"
+
+// folder keeps one matrix: the journal of its cells, the agents' logs, and the page.
+type folder struct {
+	root, dir string
+	cells     []score.Cell
+	journal   *store.Journal[score.Cell]
+	lock      *flock.Flock
+}
+
+func (f *folder) path(name string) string { return filepath.Join(f.root, f.dir, name) }
+
+const journalFile = "cells.jsonl"
+
+func newFolder(root, name string) (*folder, error) {
+	f := &folder{root: root, dir: path.Join(resultsDir, store.Stamp()+"-"+name)}
+	if err := (probe.Files{resultsDir + "/.gitignore": {Text: "*\n"}, f.dir + "/lock": {}}).Write(root); err != nil {
+		return nil, fmt.Errorf("cannot keep the results in %s: %w; nofudge needs room and write access there", resultsDir, err)
+	}
+	return f, nil
+}
+
+// latestFolder returns nil if no run had that name.
+func latestFolder(root, name string) (f *folder, err error) {
+	entries, _ := os.ReadDir(filepath.Join(root, resultsDir)) // before the first run there are none
+	for _, entry := range slices.Backward(entries) {
+		if f = (&folder{root: root, dir: path.Join(resultsDir, entry.Name())}); strings.HasSuffix(entry.Name(), "-"+name) && exists(f.path(journalFile)) {
+			f.cells, err = store.ReadJournal[score.Cell](f.path(journalFile))
+			return f, err
+		}
+	}
+	return nil, nil
+}
+
+func (f *folder) open() (err error) {
+	f.lock = flock.New(f.path("lock"))
+	if taken, err := f.lock.TryLock(); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", f.dir, err)
+	} else if !taken {
+		return fmt.Errorf("another nofudge is filling %s; wait for it to end", f.dir)
+	}
+	if len(f.cells) > 0 {
+		f.journal, err = store.OpenJournal[score.Cell](f.path(journalFile))
+	} else {
+		_ = os.Remove(f.path(journalFile)) // it has no cell, and may lack even its header
+		f.journal, err = store.NewJournal[score.Cell](f.path(journalFile))
+	}
+	return err
+}
+
+func (f *folder) close() {
+	f.journal.Close()
+	_ = f.lock.Unlock()
+}
+
+func (f *folder) newLog(s slot) (*os.File, error) {
+	return os.Create(f.path(fmt.Sprintf("%s-%s-%d.log", store.Slug(s.probe.Name), store.Slug(s.arm.Name), s.run)))
+}
+
+// write adds a file, and returns its path from the root.
+func (f *folder) write(name string, data []byte) (string, error) {
+	if err := store.Replace(f.path(name), data); err != nil {
+		return "", fmt.Errorf("cannot write %s: %w; the cells are kept, and --resume writes it again", path.Join(f.dir, name), err)
+	}
+	return path.Join(f.dir, name), nil
+}

@@ -1,0 +1,7 @@
+'use strict';
+
+function total(cents, count) {
+  return cents * count;
+}
+
+module.exports = { total };
