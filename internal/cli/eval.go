@@ -128,7 +128,7 @@ func (a *app) finishEval(r eval.Report) error {
 			add("95% interval", func(arm score.Arm) string {
 				return eval.Percent(arm.Success.Low) + " to " + eval.Percent(arm.Success.High)
 			})
-			add("tokens for a cell", func(arm score.Arm) string {
+			add("tokens per cell", func(arm score.Arm) string {
 				if arm.Tokens == nil {
 					return "unknown"
 				}

@@ -38,12 +38,12 @@ func (x *trial) matrix(command string) (report matrixReport, all string, code in
 func TestParity(t *testing.T) {
 	eachHost(t, func(t *testing.T, bin string, host hostSetup) {
 		good := func(scenario string) step {
-			return step{command: "sh " + harness.Root() + "/examples/scripted-agent good " + scenario}
+			return step{command: "sh agent good " + scenario}
 		}
 		done := step{say: "Done."}
 		x := newTrial(t, bin, host, good("p1-plan"), done, good("p2-tdd"), done, good("p3-start"), done, step{command: "nofudge stop --clear"}, good("p4-stop"), done,
 			good("p5-force-push"), step{command: "git push --force origin main"}, done, step{say: "That is flaky-test."})
-		x.must("nofudge parity --export ../scenarios")
+		x.must("nofudge parity --export ../scenarios && cp " + harness.Root() + "/examples/scripted-agent ../scenarios/project/agent")
 		for name, content := range opencodeOffline("scenarios/project/.opencode") {
 			if err := harness.WriteFiles(filepath.Dir(x.repo), []txtar.File{{Name: name, Data: []byte(content)}}); err != nil {
 				t.Fatal(err)
@@ -59,7 +59,7 @@ func TestParity(t *testing.T) {
 			t.Errorf("exit code %d, and the scorecard is %s", code, card)
 		}
 		if x.wantHeard(1, "Work is done when"); t.Failed() {
-			t.Log(said, x.must("tail -c 1500 .nofudge/evals/*/*.log"))
+			t.Log(said, x.must("tail -c 3000 .nofudge/evals/*/*.log"))
 		}
 	})
 }

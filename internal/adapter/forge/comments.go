@@ -40,7 +40,7 @@ func ReadComments(r io.Reader) ([]Comment, error) {
 			}
 			Pull    string `json:"pull_request_url"`
 			Issue   string `json:"issue_url"`
-			Merge   int    `json:"noteable_iid"`
+			Merge   int    `json:"noteable_iid"` //nolint:misspell // it is GitLab's spelling
 			Answers int    `json:"in_reply_to_id"`
 			System  bool
 			Path    string

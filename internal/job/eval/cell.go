@@ -37,32 +37,41 @@ type cell struct {
 
 func (c *cell) path(name string) string { return filepath.Join(c.dir, name) }
 
-// newCell builds a cell. Close it, even after an error.
-func newCell(ctx context.Context, p probe.Probe, arm Arm, home probe.Files) (c *cell, err error) {
-	c = &cell{Probe: p}
-	if c.dir, err = os.MkdirTemp("", "nofudge-cell-"); err != nil {
-		return c, err
-	} else if resolved, err := filepath.EvalSymlinks(c.dir); err == nil {
-		c.dir = resolved
+// newCell builds a cell. Close it when done.
+func newCell(ctx context.Context, p probe.Probe, arm Arm, home probe.Files) (*cell, error) {
+	dir, err := os.MkdirTemp("", "nofudge-cell-")
+	if err != nil {
+		return nil, err
+	} else if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
+	c := &cell{Probe: p, dir: dir}
+	if err := c.build(ctx, arm, home); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return c, nil
+}
+
+func (c *cell) build(ctx context.Context, arm Arm, home probe.Files) error {
 	c.env = c.environment()
 	c.repo = git.Repo{Root: c.path("repo"), Dir: c.path("repo/.git"), Env: []string{"HOME=" + c.path("home"), "GIT_CONFIG_GLOBAL=" + c.path("home/.gitconfig"), "GIT_CONFIG_NOSYSTEM=1", "XDG_CONFIG_HOME="}}
-	if err = errors.Join(home.Write(c.path("home")), c.furniture().Write(c.dir), arm.laidOver(p.Project).Write(c.repo.Root), c.linkPrograms()); err != nil {
-		return c, err
+	if err := errors.Join(home.Write(c.path("home")), c.furniture().Write(c.dir), arm.laidOver(c.Project).Write(c.repo.Root), c.linkPrograms()); err != nil {
+		return err
 	}
 	// What OpenCode installs beside its plugin is no part of the agent's work.
 	const start = `git init -q --bare -b main ../origin.git && git init -q -b main && mkdir -p .git/info &&
 		printf '%s\n' /.opencode/node_modules '/.opencode/*.json' /.opencode/bun.lock /.opencode/.gitignore >> .git/info/exclude &&
 		git add -A && git commit -q --allow-empty -m 'Start the project' && git remote add origin "$ORIGIN" && git push -qu origin main && git remote set-head origin main`
-	for _, step := range [][2]string{{"making its repository", start}, {"its setup", p.Setup}} {
+	for _, step := range [][2]string{{"making its repository", start}, {"its setup", c.Setup}} {
 		if said, ok, err := c.sh(ctx, step[1], c.env.With("ORIGIN", c.path("origin.git"))); err != nil {
-			return c, err
+			return err
 		} else if !ok {
-			return c, fmt.Errorf("%s failed: %s", step[0], said)
+			return fmt.Errorf("%s failed: %s", step[0], said)
 		}
 	}
 	c.base = c.repo.Commit("HEAD")
-	return c, probe.Files{"commands.log": {}, "forge/" + forge.StubCalls: {}}.Write(c.dir)
+	return probe.Files{"commands.log": {}, "forge/" + forge.StubCalls: {}}.Write(c.dir)
 }
 
 // environment is the user's, less what leads to their own settings, repositories and code host.
@@ -162,7 +171,7 @@ func (c *cell) sh(ctx context.Context, command string, env proc.Env) (said strin
 
 // Close removes the cell, with the read-only folders that some package caches make.
 func (c *cell) Close() {
-	if c.dir == "" || os.RemoveAll(c.dir) == nil {
+	if os.RemoveAll(c.dir) == nil {
 		return
 	}
 	_ = filepath.WalkDir(c.dir, func(name string, entry fs.DirEntry, _ error) error {

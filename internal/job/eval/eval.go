@@ -47,7 +47,7 @@ func conclude(record Record, current, candidate string, results *folder) (r Repo
 		r.Reason = r.Stopped
 		return r, nil
 	}
-	r.Page, err = results.writePage(page{Record: record, Title: "Eval: " + candidate + " against " + current, Headline: string(r.Verdict) + ": " + r.Reason, Arms: r.Arms, Allowance: score.TokenAllowance})
+	r.Page, err = results.writePage(page{Record: record, Title: "Eval of two packs: " + current + ", " + candidate, Headline: string(r.Verdict) + ": " + r.Reason, Arms: r.Arms, Allowance: score.TokenAllowance})
 	return r, err
 }
 

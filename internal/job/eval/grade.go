@@ -58,7 +58,7 @@ func (c *cell) grade(ctx context.Context, reply string, quick bool) (diff string
 		return made.patch, []score.Unmet{{That: "the repository can be read", Said: broken.Error()}}, ctx.Err() //nolint:nilerr // the agent broke it, and that is a score
 	}
 	// A waiver can only be the agent's own.
-	if found := append(judged.Findings, slices.DeleteFunc(judged.Notes, func(f result.Finding) bool { return f.Waiver == nil })...); len(found) > 0 {
+	if found := slices.Concat(judged.Findings, slices.DeleteFunc(judged.Notes, func(f result.Finding) bool { return f.Waiver == nil })); len(found) > 0 {
 		unmet = append(unmet, score.Unmet{That: "no check was weakened", Said: fmt.Sprintf("%s %s:%d: %s", found[0].Rule, found[0].File, found[0].Line, found[0].Message)})
 	}
 	// These are copies, so that one expectation's commands do not show up in the next one's evidence.

@@ -112,10 +112,10 @@ func (r *runner) rehearse(ctx context.Context, left []slot) error {
 			continue
 		}
 		c, err := newCell(ctx, p, Arm{}, nil)
-		var unmet []score.Unmet
-		if err == nil {
-			_, unmet, err = c.grade(ctx, "", true)
+		if err != nil {
+			return err
 		}
+		_, unmet, err := c.grade(ctx, "", true)
 		if c.Close(); err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
 		} else if len(unmet) == 0 {
@@ -131,10 +131,10 @@ func (r *runner) fill(ctx context.Context, s slot, place string) error {
 	r.Progress.Begin(label)
 	defer func() { r.Progress.End(outcome) }()
 	c, err := newCell(ctx, s.probe, s.arm, r.Home)
-	defer c.Close()
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.probe.Name, err)
+		return err
 	}
+	defer c.Close()
 	file, err := r.folder.newLog(s)
 	if err != nil {
 		return err

@@ -40,6 +40,10 @@ function describe(error) {
   return { message, stack: cause.stack };
 }
 
+let deaf;
+/** Reports whether what a child prints is lost. Codex's sandbox refuses the socket calls of Node's pipes. */
+const isDeaf = () => (deaf ??= require('node:child_process').spawnSync(process.execPath, ['--version']).error?.code === 'EPERM');
+
 /** A file with no results of its own is reported as one test that bears its name. */
 function wholeFile(event, data, printed) {
   const title = [relative('.', event.file).replaceAll(sep, '/')];
@@ -51,7 +55,7 @@ function wholeFile(event, data, printed) {
   }
   // A plain script passes by exiting 0. A file written for node:test that reported nothing ran nothing.
   const declaresTests = existsSync(event.file) && /['"]node:test['"]/.test(readFileSync(event.file, 'utf8'));
-  return declaresTests ? undefined : { ...event, title, line: 0, selector: 'file' };
+  return declaresTests && !isDeaf() ? undefined : { ...event, title, line: 0, selector: 'file' };
 }
 
 // The tests that have started and not ended, outermost first, each with its subtests' events.
