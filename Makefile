@@ -1,27 +1,34 @@
 # demo, build and test need only Go, git and make. The others install pinned tools into .tools.
 
 TOOLS := $(CURDIR)/.tools
-SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker examples/scripted-agent $(wildcard templates/*/*.sh templates/*/*/*.sh)
+SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker examples/scripted-agent packaging/npm/pack packaging/npm/native/nofudge $(wildcard templates/*/*.sh templates/*/*/*.sh)
 HOOKS := internal/adapter/runner/hooks
 
 # Make would expand a $ in the worker's command.
 override WORKER := $(value WORKER)
 export WORKER
 
-.PHONY: demo build test test-live lint bench fuzz
+.PHONY: demo build dist test test-live lint bench fuzz
 
 demo: build
 	@sh examples/demo "$(CURDIR)/bin/nofudge"
 
 build:
-	CGO_ENABLED=0 go build -o bin/nofudge ./cmd/nofudge
+	CGO_ENABLED=0 go build -o bin/ ./cmd/nofudge
+
+# Archives, a .deb and npm packages, in build. The version is that of the plugins.
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' skills.toml)
+dist:
+	scripts/install-tools dist
+	VERSION=$(VERSION) "$(TOOLS)/dist/bin/goreleaser" release --snapshot --clean --parallelism 2
+	PATH="$(TOOLS)/node20/bin:$$PATH" packaging/npm/pack $(VERSION)
 
 test:
 	go test -count=1 ./...
 
-test-live:
+test-live: dist
 	scripts/install-tools live
-	go test -count=1 -timeout 20m -tags live -p 1 ./test/live ./test/agents
+	go test -count=1 -timeout 20m -tags live -p 1 ./test/live ./test/agents ./test/install
 
 lint:
 	scripts/install-tools lint
@@ -35,7 +42,7 @@ lint:
 	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
 	rubocop --lint --cache false --config .rubocop.yml $(HOOKS)/ruby
 	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
-	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host templates/evals
+	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host templates/evals packaging/npm/bin/nofudge
 	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/tsc --project test/live/tools/templates.tsconfig.json
 
 bench:

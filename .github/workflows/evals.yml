@@ -3,7 +3,7 @@ name: Evals
 on:
   schedule: [{ cron: "23 2 * * *" }]
   pull_request:
-    paths: ["skills/**", "internal/job/install/rules.md", "templates/evals/**"]
+    paths: ["skills/**", "internal/job/install/**", "internal/job/fix/**", "internal/job/hook/**", "internal/judge/guard/**", "templates/evals/**"]
   workflow_dispatch:
 permissions:
   contents: read
@@ -28,7 +28,7 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           current=none
-          if [ -n "$BASE" ]; then # a change has to beat the pack that it replaces
+          if [ -n "$BASE" ] && ! git diff --quiet "$BASE" -- skills internal/job/install/rules.md; then # a change has to beat the pack that it replaces
             current=$(mktemp -d)/base
             mkdir "$current"
             git archive "$BASE" skills | tar -x -C "$current"

@@ -22,8 +22,8 @@ func (a *app) allowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "allow PATH|RULE...",
 		Short: "Let agents past the guard for a while, as a person",
-		Long: "Opens a file, a folder, a glob or a rule in this work tree. The guard denies this\n" +
-			"command to agents, so run it in your own terminal.\n\nRules: " + rules + ".",
+		Long: "Opens a file, a folder, a glob or a rule in this work tree. The guard denies\n" +
+			"this command to agents, so run it in your own terminal.\n\nRules: " + rules + ".",
 		Example: "  nofudge allow .github/workflows/ci.yml\n  nofudge allow force-push --for 5m\n  nofudge allow --revoke",
 		RunE: func(_ *cobra.Command, names []string) error {
 			workspace, err := check.Open(a.dir)
@@ -46,7 +46,7 @@ func (a *app) allowCommand() *cobra.Command {
 				return err
 			}
 			open := hook.Allowances(repo)
-			return a.finish(result.Green, map[string]any{"allowed": open}, func(p *page) {
+			return a.finish(result.Green, allowDocument{open}, func(p *page) {
 				for _, each := range open {
 					p.line("%s is open until %s", text.Line(cmp.Or(each.Rule, each.Path), 300), each.Until.Local().Format(time.DateTime))
 				}

@@ -25,10 +25,10 @@ func (a *app) annotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "annotate [FILE]",
 		Short: "Print failures and findings as annotations for CI",
-		Long: "Reads the last run, a test report, a triage file, or what a nofudge command printed\n" +
-			"with --json. It prints GitHub's workflow commands, or GitLab's code quality report.\n" +
-			"In CI, check and gate do this by themselves.",
-		Example: "  nofudge annotate report.json\n  nofudge rails --json | nofudge annotate - --format gitlab > gl-code-quality-report.json",
+		Long: "Reads the last run, a test report, a triage file, or what a nofudge command\n" +
+			"printed with --json. It prints GitHub's workflow commands, or GitLab's code\n" +
+			"quality report. In CI, check and gate do this by themselves.",
+		Example: "  nofudge annotate report.json\n  nofudge rails --json | nofudge annotate - --format gitlab > quality.json",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if format != "github" && format != "gitlab" {
@@ -41,7 +41,7 @@ func (a *app) annotateCommand() *cobra.Command {
 			case format == "gitlab":
 				return a.printJSON(forge.CodeQuality(annotations))
 			case a.json:
-				return a.printJSON(map[string]any{"annotations": append([]forge.Annotation{}, annotations...)})
+				return a.printJSON(annotateDocument{append([]forge.Annotation{}, annotations...)})
 			default:
 				return unlessClosed(io.WriteString(a.stdout, workflowCommands(annotations)))
 			}

@@ -30,8 +30,8 @@ func (a *app) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [--run] [--fix [LOOP]]",
 		Short: "List the project's feedback loops, and build the weakest",
-		Long: "Reads the scripts, hooks and workflows, and lists eight loops, each with its real\n" +
-			"command or a proposal. Without --run it runs nothing.\n\n" +
+		Long: "Reads the scripts, hooks and workflows, and lists eight loops, each with its\n" +
+			"real command or a proposal. Without --run it runs nothing.\n\n" +
 			"--fix takes " + strings.Join(audit.Buildable()[:5], ", ") + ",\n" + strings.Join(audit.Buildable()[5:], ", ") + ". It only adds.\n\n" +
 			"Exits 1 when a loop is not present or there is a bypass, and 0 after a fix.",
 		Example: "  nofudge audit\n  nofudge audit --run\n  nofudge audit --fix\n  nofudge audit --fix nightly --dry-run",
@@ -85,10 +85,7 @@ func (a *app) runAudit(cmd *cobra.Command, flags auditFlags) (err error) {
 		return err
 	}
 	report.Trials = trials
-	return a.finish(result.Green, struct {
-		audit.Report
-		Built audit.Built `json:"built"`
-	}{report, built}, func(p *page) {
+	return a.finish(result.Green, auditDocument{report, &built}, func(p *page) {
 		for _, e := range built.Changed {
 			p.line("%s", e.Diff)
 		}

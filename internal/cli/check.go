@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nofudge/nofudge/internal/base/config"
-	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -90,10 +89,7 @@ func (a *app) runCheck(cmd *cobra.Command, flags *selectionFlags) error {
 		return err
 	}
 	outcome.Verdict = outcome.Excused()
-	document := struct {
-		*check.Outcome
-		Base *git.Base `json:"base,omitempty"`
-	}{outcome, selection.Base}
+	document := checkDocument{outcome, selection.Base}
 	return a.finishForCI(workspace.Root, triage.Input{Failures: outcome.Failures}, outcome.Verdict, document, func(p *page) {
 		p.failures(outcome.Failures)
 		if selection.Base != nil {

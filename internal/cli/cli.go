@@ -85,7 +85,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	message := strings.TrimSpace(text.Clean(err.Error()))
 	_, _ = fmt.Fprintf(stderr, "nofudge: %s\n", strings.ReplaceAll(message, "\n", "\n  "))
 	if end := slices.Index(append(args, "--"), "--"); a.json || slices.Contains(args[:end], "--json") {
-		_ = a.printJSON(map[string]string{"error": message})
+		_ = a.printJSON(errorDocument{message})
 	}
 	return code
 }
@@ -97,6 +97,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "nofudge runs a project's checks, turns each failure into a short dossier, and\n" +
 			"drives a coding agent through a bounded fix loop. A change is green only when no\n" +
 			"check was weakened and the pass repeats.",
+		Example:       "  nofudge check   # what fails, and why\n  nofudge fix     # have an agent make it pass\n  nofudge gate    # is this change really green?",
+		Version:       versionOf(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -105,9 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.checkCommand(), a.dossierCommand(), a.fixCommand(), a.loopCommand(), a.stopCommand(), a.gateCommand(), a.railsCommand(), a.waiveCommand(), a.restoreCommand(),
-		a.flakeCommand(), a.quarantineCommand(), a.triageCommand(), a.annotateCommand(),
-		a.auditCommand(), a.reviewCommand(), a.skillsCommand(), a.evalCommand(), a.parityCommand(), a.initCommand(), a.doctorCommand(), a.allowCommand(), a.hookCommand())
+	a.addCommands(root)
 	return root
 }
 

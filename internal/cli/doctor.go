@@ -15,8 +15,8 @@ func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works in this project, and what to do about the rest",
-		Long: "Looks at the verify command, the agents' hooks and the git hooks. It runs none of\n" +
-			"them. Exits 1 for a problem; a warning does not fail it.",
+		Long: "Looks at the verify command, the agents' hooks and the git hooks. It runs none\n" +
+			"of them. Exits 1 for a problem; a warning does not fail it.",
 		Example: "  nofudge doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -29,7 +29,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				count[d.Status]++
 			}
 			verdict := map[bool]result.Verdict{true: result.Green, false: result.Red}[count[install.Problem] == 0]
-			return a.finish(verdict, map[string]any{"checks": found}, func(p *page) {
+			return a.finish(verdict, doctorDocument{found}, func(p *page) {
 				for _, d := range found {
 					p.WriteString(p.paint(map[install.Status]string{install.OK: "32", install.Warning: "33", install.Problem: "1;31"}[d.Status])(fmt.Sprintf("%-8s", d.Status)))
 					if p.line("%s: %s", d.Name, text.Line(d.Message, 400)); d.Next != "" {

@@ -197,6 +197,11 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 	if report.Diagnosis != "" {
 		p.line("the worker said:\n  %s\n", strings.ReplaceAll(report.Diagnosis, "\n", "\n  "))
 	}
+	for i, attempt := range report.Attempts {
+		if len(report.Attempts) > 1 && report.Prompt == "" {
+			p.line("attempt %d, %s", i+1, attempt)
+		}
+	}
 	const shown = 20
 	for _, change := range report.Changed[:min(len(report.Changed), shown)] {
 		p.line("%s", strings.TrimSuffix(change.How+" "+text.Line(change.Path, 200)+": "+change.Why, ": "))
@@ -207,6 +212,9 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 	p.caveats(report.NotRun, report.Caveats)
 	if report.Agent != "" && report.Iterations > 0 {
 		p.line("%s used %s", report.Agent, report.Usage)
+	}
+	if report.Prompt == "" && report.Iterations > 0 {
+		p.line("took: %s", text.Duration(time.Duration(report.Seconds*float64(time.Second))))
 	}
 	if report.Metric != nil {
 		p.line("metric: %s", report.Metric)

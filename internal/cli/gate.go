@@ -24,7 +24,8 @@ func (a *app) gateCommand() *cobra.Command {
 		Long: "A change is green when the checks pass, every test of the base still runs, no\n" +
 			"check is weakened, the base's tests pass against the new source, and the pass\n" +
 			"repeats three times.\n\n" +
-			"Exits 0 for green and no-worse, 75 when waiting on the environment, and otherwise 1.",
+			"Exits 0 for green and no-worse, 75 when waiting on the environment, and\n" +
+			"otherwise 1.",
 		Example: "  nofudge gate\n  nofudge gate --base origin/main --prove",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if flags.checks.Command, err = commandAfterDashes(cmd, args); err != nil {
@@ -87,10 +88,7 @@ func (a *app) gateStatus() error {
 	if err != nil {
 		return err
 	}
-	document := struct {
-		gate.Record
-		Stands bool `json:"stands"`
-	}{last, stands}
+	document := gateStatusDocument{last, stands}
 	verdict := map[bool]result.Verdict{true: last.Verdict, false: result.Red}[stands]
 	return a.finish(verdict, document, func(p *page) {
 		switch when := last.At.Local().Format(time.DateTime); {

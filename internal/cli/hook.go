@@ -13,8 +13,8 @@ func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook HOST [EVENT]",
 		Short: "Answer an agent host's hook; nofudge init installs it",
-		Long: "Reads a hook's payload on standard input, and answers in the host's own protocol.\n" +
-			"It always exits 0, and prints nothing when it has no opinion.",
+		Long: "Reads a hook's payload on standard input, and answers in the host's own\n" +
+			"protocol. It always exits 0, and prints nothing when it has no opinion.",
 		Example:            "  nofudge hook claude < payload.json",
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(cmd *cobra.Command, args []string) error {

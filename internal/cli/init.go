@@ -25,8 +25,8 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Give your agents the hooks and the skills",
 		Long: "Adds nofudge's hooks to the settings of the agents that this project uses, its\n" +
-			"skills, and a short block to their rules. Your own settings stay as they are, and\n" +
-			"what it writes is fit to commit. A teammate without nofudge is not held up.",
+			"skills, and a short block to their rules. Your own settings stay as they are,\n" +
+			"and what it writes is fit to commit. A teammate without nofudge is not held up.",
 		Example: "  nofudge init\n  nofudge init --host claude,codex --dry-run\n  nofudge init --remove",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(flags.hosts) == 0 { // after --host, further names may follow
@@ -74,7 +74,7 @@ func (a *app) runInit(flags initFlags) error {
 	if !flags.remove {
 		steps = append(install.Steps(repo, hosts), plan.Notes...)
 	}
-	return a.finish(result.Green, map[string]any{"hosts": names, "changed": plan.Edits, "steps": steps, "dryRun": flags.dryRun}, func(p *page) {
+	return a.finish(result.Green, initDocument{names, plan.Edits, steps, flags.dryRun}, func(p *page) {
 		var lines []string
 		for _, e := range plan.Edits {
 			line := map[bool]string{true: e.Diff, false: e.How + " " + e.Path}[flags.dryRun]

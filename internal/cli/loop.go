@@ -27,7 +27,7 @@ func (a *app) loopCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.loopNewCommand(), &cobra.Command{
-		Use: "lint [BUNDLE...]", Short: "Find the ways in which a bundle could pass without its goal being met",
+		Use: "lint [BUNDLE...]", Short: "Find how a bundle could pass without its goal being met",
 		Example: "  nofudge loop lint\n  nofudge loop lint loops/total --json", RunE: a.runLoopLint,
 	}, &cobra.Command{
 		Use: "status", Short: "Show where the last run stands", Example: "  nofudge loop status", Args: cobra.NoArgs, RunE: a.runLoopStatus,
@@ -78,7 +78,7 @@ func (a *app) loopNewCommand() *cobra.Command {
 }
 
 func (a *app) finishFiles(files []string, next string) error {
-	return a.finish(result.Green, map[string]any{"files": files}, func(p *page) {
+	return a.finish(result.Green, filesDocument{files}, func(p *page) {
 		for _, file := range files {
 			p.line("wrote %s", file)
 		}

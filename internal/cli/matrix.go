@@ -61,7 +61,7 @@ func (a *app) export(f *matrixFlags) error {
 	} else if err := os.CopyFS(dir, f.builtIn()); err != nil {
 		return fmt.Errorf("cannot write %s: %w", f.export, err)
 	}
-	return a.finish(failsIf(false), map[string]string{"exported": f.export}, func(p *page) {
+	return a.finish(failsIf(false), exportDocument{f.export}, func(p *page) {
 		p.line("wrote the %s to %s; run them with --%[1]s %[3]s", f.noun, f.export, shell.Quote(f.export))
 	})
 }

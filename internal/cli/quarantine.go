@@ -25,9 +25,10 @@ func (a *app) quarantineCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "quarantine FILE:LINE|ID --issue LINK",
 		Short: "Set a failing test aside, with a link to its issue",
-		Long: "Marks one test as an expected failure, so that the run fails once it passes. A test\n" +
-			"that only sometimes fails, or whose runner has no such mark, can be listed in\n" +
-			"nofudge.toml with --expires. It still runs, and the verdict is at best no-worse.",
+		Long: "Marks one test as an expected failure, so that the run fails once it passes. A\n" +
+			"test that only sometimes fails, or whose runner has no such mark, can be listed\n" +
+			"in nofudge.toml with --expires. It still runs, and the verdict is at best\n" +
+			"no-worse.",
 		Example: "  nofudge quarantine tests/cart.spec.ts:12 --issue https://example.com/issues/7\n" +
 			"  nofudge quarantine cart_test.go:40 --issue '#7' --expires 2027-01-31\n  nofudge quarantine --list\n  nofudge quarantine --lift tests/cart.spec.ts:12",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -71,7 +72,11 @@ func (a *app) runQuarantine(cmd *cobra.Command, args []string, flags *quarantine
 	if err != nil {
 		return err
 	}
-	return a.finish(result.Green, map[string]any{map[bool]string{true: "lifted", false: "quarantined"}[flags.lift]: []quarantine.Entry{entry}}, func(p *page) {
+	var document any = quarantinedDocument{[]quarantine.Entry{entry}}
+	if flags.lift {
+		document = liftedDocument{[]quarantine.Entry{entry}}
+	}
+	return a.finish(result.Green, document, func(p *page) {
 		p.quarantined(entry)
 		p.line("%s", said)
 	})
@@ -83,7 +88,7 @@ func (a *app) listQuarantines() error {
 		return err
 	}
 	entries := quarantine.List(workspace.Root, settings)
-	return a.finish(result.Green, map[string]any{"quarantined": entries}, func(p *page) {
+	return a.finish(result.Green, quarantinedDocument{entries}, func(p *page) {
 		for _, entry := range entries {
 			p.quarantined(entry)
 		}

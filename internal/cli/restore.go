@@ -14,8 +14,9 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
 		Short: "Bring back the files that an undo removed",
-		Long: "Brings back what the last undo removed, or the one with that NAME. It changes only\n" +
-			"the files of that undo, and saves them first, so it can be taken back in turn.",
+		Long: "Brings back what the last undo removed, or the one with that NAME. It changes\n" +
+			"only the files of that undo, and saves them first, so it can be taken back in\n" +
+			"turn.",
 		Example: "  nofudge restore\n  nofudge restore --list",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -39,7 +40,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.finish(result.Green, map[string]any{"restored": restored, "reverse": reverse.Name}, func(p *page) {
+			return a.finish(result.Green, restoreDocument{restored, reverse.Name}, func(p *page) {
 				for _, change := range restored.Changes {
 					p.line("%s %s", change.How, text.Line(change.Path, 300))
 				}
@@ -52,7 +53,7 @@ func (a *app) restoreCommand() *cobra.Command {
 }
 
 func (a *app) listUndos(undos []tree.Undo) error {
-	return a.finish(result.Green, map[string]any{"undos": append([]tree.Undo{}, undos...)}, func(p *page) {
+	return a.finish(result.Green, undosDocument{append([]tree.Undo{}, undos...)}, func(p *page) {
 		for _, undo := range undos {
 			p.line("%s  %s, %s", undo.Name, undo.Why, text.Plural(len(undo.Changes), "file"))
 		}

@@ -21,8 +21,9 @@ func (a *app) reviewCommand() *cobra.Command {
 	recurring := &cobra.Command{
 		Use:   "recurring [FILE]",
 		Short: "Find the comments that bots keep making, and draft a rule for each",
-		Long: "Groups the review comments of bots, from the code host or from a file of its JSON.\n" +
-			"A finding in a third pull request should become an agent rule, and in a sixth a\nlint or a test. Exits 1 when there is one.",
+		Long: "Groups the review comments of bots, from the code host or from a file of its\n" +
+			"JSON. A finding in a third pull request should become an agent rule, and in a\n" +
+			"sixth a lint or a test. Exits 1 when there is one.",
 		Example: "  nofudge review recurring\n  nofudge review recurring comments.json --author our-reviewer",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.runRecurring(cmd, args, authors) },
@@ -30,7 +31,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	recurring.Flags().StringSliceVar(&authors, "author", nil, "take the comments of this `LOGIN` for a bot's too")
 	cmd.AddCommand(recurring, &cobra.Command{
 		Use:     "config [FILE]",
-		Short:   "Write a review bot's settings: context, what to flag, what to ignore, and voice",
+		Short:   "Write a review bot's settings, in four parts",
 		Example: "  nofudge review config\n  nofudge review config .cursor/BUGBOT.md",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -42,7 +43,7 @@ func (a *app) reviewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.finish(result.Green, map[string]any{"changed": []edit.Edit{e}}, func(p *page) {
+			return a.finish(result.Green, changedDocument{[]edit.Edit{e}}, func(p *page) {
 				p.line("%s\nAdd what only you know, and then test it with a planted bug.", e.Diff)
 			})
 		},

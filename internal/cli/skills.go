@@ -15,7 +15,7 @@ func (a *app) skillsCommand() *cobra.Command {
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:     "lint [DIR]",
-		Short:   "Check frontmatter, links, manifests, canaries, generated files and indexes",
+		Short:   "Check frontmatter, links, manifests, canaries and indexes",
 		Long:    "Checks every skill in or below DIR, with no model. Exits 1 on a finding.",
 		Example: "  nofudge skills lint .agents/skills",
 		Args:    cobra.MaximumNArgs(1),
@@ -25,14 +25,15 @@ func (a *app) skillsCommand() *cobra.Command {
 				return err
 			}
 			p.Lint()
-			return a.finish(failsIf(len(p.Findings) > 0), map[string]any{"skills": p.Skills, "findings": p.Findings, "notes": p.Notes}, func(out *page) {
-				out.judgement(gate.Judgement{Findings: p.Findings, Notes: p.Notes})
+			found := gate.Judgement{Findings: p.Findings, Notes: p.Notes}
+			return a.finish(failsIf(len(p.Findings) > 0), skillsDocument{p.Skills, found}, func(out *page) {
+				out.judgement(found)
 				out.line("%s in %s", text.Plural(len(p.Findings), "finding"), text.Plural(len(p.Skills), "skill"))
 			})
 		},
 	}, &cobra.Command{
 		Use:     "build [DIR]",
-		Short:   "Generate the plugins and the marketplaces that skills.toml describes",
+		Short:   "Generate the plugins that skills.toml describes",
 		Example: "  nofudge skills build",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

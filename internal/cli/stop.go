@@ -29,7 +29,7 @@ func (a *app) stopCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.finish(result.Green, map[string]any{"stopSet": !lift, "ended": ended, "ending": left}, func(p *page) {
+			return a.finish(result.Green, stopDocument{!lift, ended, left}, func(p *page) {
 				if lift {
 					p.line("no stop is set")
 					return

@@ -22,9 +22,9 @@ func (a *app) triageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "triage [FILE]",
 		Short: "Route each failure by how sure its diagnosis is",
-		Long: "Reads the last run, a test report, or a triage file, and sends each failure to the\n" +
-			"fix loop, to more investigation, or to a person. It edits nothing, and needs no\n" +
-			"model. Exits 0 once it has read its input.",
+		Long: "Reads the last run, a test report, or a triage file, and sends each failure to\n" +
+			"the fix loop, to more investigation, or to a person. It edits nothing, and needs\n" +
+			"no model. Exits 0 once it has read its input.",
 		Example: "  nofudge triage\n  nofudge triage report.json --agent claude --json\n  my-agent | nofudge triage -",
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.runTriage(cmd, args, flags) },

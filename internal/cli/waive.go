@@ -23,8 +23,8 @@ func (a *app) waiveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "waive [ID...]",
 		Short: "Accept a finding, as a person, with a reason",
-		Long: "Records in this clone that a finding is accepted. It is then shown as a note with\n" +
-			"its reason. With no ID it asks about each finding in turn, on a terminal.",
+		Long: "Records in this clone that a finding is accepted. It is then shown as a note\n" +
+			"with its reason. With no ID it asks about each finding in turn, on a terminal.",
 		Example: "  nofudge waive\n  nofudge waive 3fa9c1d2 --reason 'the old expectation was wrong'",
 		RunE: func(_ *cobra.Command, ids []string) error {
 			repo, err := a.repo("waivers are kept in the git directory")
@@ -44,7 +44,7 @@ func (a *app) waiveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.finish(result.Green, map[string]any{"waived": append([]result.Finding{}, waived...)}, func(p *page) {
+			return a.finish(result.Green, waiveDocument{append([]result.Finding{}, waived...)}, func(p *page) {
 				p.judgement(gate.Judgement{Notes: waived})
 				p.line("%s waived", text.Plural(len(waived), "finding"))
 			})

@@ -28,7 +28,7 @@ type trial struct {
 }
 
 func build(t *testing.T) string {
-	tools := []string{"bash", "readlink", "id", "pgrep", filepath.Join(harness.Root(), ".tools/node24/bin/node"), filepath.Join(harness.Root(), ".tools/node24/bin/npm")}
+	tools := []string{"readlink", "id", "pgrep", filepath.Join(harness.Root(), ".tools/node24/bin/node"), filepath.Join(harness.Root(), ".tools/node24/bin/npm")}
 	for _, name := range []string{"claude", "codex", "gemini", "copilot", "opencode", "husky", "lefthook"} {
 		tools = append(tools, filepath.Join(harness.Root(), "test/agents/tools/node_modules/.bin", name))
 	}

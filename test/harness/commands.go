@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 }
 
 // exits CODE PROGRAM ARGS... runs a program, wants that exit code, and keeps its output for json.
+// What nofudge prints with --json must match its published schema.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	code := 0
 	err := ts.Exec(args[1], args[2:]...)
@@ -35,6 +37,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if out := ts.ReadFile("stdout"); strings.HasPrefix(out, "{") {
 		ts.Setenv("JSON", out)
+		if args[1] == "nofudge" && slices.Contains(args, "--json") {
+			ts.Check(matchesSchema(args[2:], out))
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // basics are the tools that every script may use.
-const basics = "go git make sh env cat cp mv rm ls ln mkdir touch chmod sed grep head tail tr wc sort cut sleep date mktemp dirname basename uname ps true false echo printf test awk cmp tee xargs gofmt"
+const basics = "go git make sh bash env cat cp mv rm ls ln mkdir touch chmod sed grep head tail tr wc sort cut sleep date mktemp dirname basename uname ps true false echo printf test awk cmp tee xargs gofmt"
 
 // Root is the repository's root.
 func Root() string {

@@ -29,5 +29,6 @@ func TestLive(t *testing.T) {
 	harness.Run(t, bin, "MODULES="+modules, "CHROMIUM="+chromium,
 		"PYTHON_BIN="+filepath.Join(tools, "python", "bin"), "NODE24_BIN="+filepath.Join(tools, "node24", "bin"),
 		"RUST_BIN="+filepath.Join(tools, "rust", "bin"), "GRADLE_BIN="+filepath.Join(tools, "gradle", "bin"), "FORGE_BIN="+filepath.Join(tools, "forges", "bin"), "SYSTEM_BIN=/usr/bin",
+		"PWSH="+filepath.Join(tools, "powershell", "bin", "pwsh"), "DOTNET_ROOT="+filepath.Join(tools, "powershell", "lib", "dotnet"),
 		"npm_config_update_notifier=false", "npm_config_offline=true")
 }

@@ -34,9 +34,15 @@ func (b *Bundle) Lint(root string) []result.Finding {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(b.scripts(root)))) {
 		lintScript(file, readText(root, file), 0)
 	}
-	if why := stages.CannotFail(b.Verify, ".", func(file string) []byte {
+	read := func(file string) []byte {
 		return map[bool][]byte{true: []byte(readText(root, file) + "\n")}[exists(root, file)]
-	}); why != "" {
+	}
+	for _, c := range stages.Trace(b.Verify, ".", nil, read) {
+		if strings.HasSuffix(c.Swallowed, "without pipefail") && c.Kind != stages.Other && c.File != "" {
+			add("swallowed-pipe", c.File, c.Line, "the failure of "+text.Code(text.Line(c.Command(), 80))+" is dropped by "+c.Swallowed, "run the script with bash, and start it with set -euo pipefail")
+		}
+	}
+	if why := stages.CannotFail(b.Verify, ".", read); why != "" {
 		add("trivial-verifier", b.Path(SettingsFile), at+1, "verify cannot fail, since "+text.Line(why, 160), "run a check that fails until the goal is met")
 	}
 	measurable := regexp.MustCompile(`(?i)verify\.(?:sh|skill)|loop\.json|\x60verify\b|\b(?:by|as|when|until|the) verif(?:y|ier)\b|\bexits? (?:with )?(?:code )?.?0|` +

@@ -71,7 +71,7 @@ func (d Draft) Write(root string) (written []string, err error) {
 	delete(files, "CRITERIA")
 	delete(files, "GOLDEN")
 	settings, _ := json.MarshalIndent(Settings{ // it holds only text and numbers
-		Verify: "sh " + dir + "/" + scriptFile, MaxIterations: new(10), StagnationThreshold: new(2), TaskwarriorUUID: d.Task,
+		Verify: "bash " + dir + "/" + scriptFile, MaxIterations: new(10), StagnationThreshold: new(2), TaskwarriorUUID: d.Task,
 	}, "", "  ")
 	files[SettingsFile] = string(settings) + "\n"
 	if err = os.MkdirAll(filepath.Join(root, Home), 0o755); err == nil {

@@ -23,7 +23,11 @@ func copilot() Host {
 
 func copilotEntries(program string) (entries []Entry) {
 	for _, event := range []string{"preToolUse", "postToolUse", "userPromptSubmitted", "agentStop"} {
-		powershell := jsonText("try { " + program + " hook copilot " + event + " } catch {}; exit 0")
+		start := program
+		if strings.HasSuffix(program, FromNpm) {
+			start = `& (Get-Item "$env:COPILOT_PROJECT_DIR/` + strings.TrimSuffix(program, FromNpm) + `node_modules/@nofudge/win32-*/nofudge.exe")`
+		}
+		powershell := jsonText("try { " + start + " hook copilot " + event + " } catch {}; exit 0")
 		entries = append(entries, Entry{event, fmt.Sprintf(`{"type": "command", "bash": %s, "powershell": %s, "timeoutSec": %d}`, hookCommand(program, "copilot", event), powershell, hookSeconds)})
 	}
 	return entries

@@ -91,8 +91,14 @@ type Entry struct{ Event, JSON string }
 // Marker is in every hook command that nofudge installs.
 const Marker = "nofudge hook "
 
+// FromNpm is in every program that is a path from the project's root, into an npm package of nofudge.
+const FromNpm = "node_modules/nofudge/native/nofudge"
+
 // hookCommand cannot fail: some hosts block every tool, or never stop, when a hook's program is missing.
 func hookCommand(program string, args ...string) string {
+	if strings.HasSuffix(program, FromNpm) && !filepath.IsAbs(program) { // a hook starts wherever the agent's shell stands. Most hosts name the root.
+		program = `"${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"/` + program
+	}
 	return jsonText(program + " hook " + strings.Join(args, " ") + " 2>/dev/null || true")
 }
 

@@ -26,7 +26,11 @@ func opencode() Host {
 }
 
 func opencodePlugin(program string) string {
-	return strings.Replace(opencodeSource, "const program = 'nofudge';", "const program = "+jsonText(program)+";", 1)
+	value := jsonText(program)
+	if strings.HasSuffix(program, FromNpm) && !filepath.IsAbs(program) {
+		value = "decodeURIComponent(new URL(" + jsonText("../../"+program) + ", import.meta.url).pathname)"
+	}
+	return strings.Replace(opencodeSource, "const program = 'nofudge';", "const program = "+value+";", 1)
 }
 
 // decodeOpencode reads the two arguments of a plugin's callback, with what the plugin adds.

@@ -10,6 +10,7 @@ package runner
 import (
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -51,8 +52,17 @@ type runner struct {
 }
 
 func lookup(name string) (runner, bool) {
+	r, ok := table(name)[name]
+	return r, ok
+}
+
+// Names lists the runners.
+func Names() []string { return slices.Sorted(maps.Keys(table(""))) }
+
+// table has a row for each runner. Those that write nofudge's own events are read under the given name.
+func table(name string) map[string]runner {
 	events := func(r io.Reader) (result.Report, error) { return report.ReadEvents(name, r) }
-	r, ok := map[string]runner{
+	return map[string]runner{
 		result.GoTest:     {report.ReadGoJSON, []string{"go", "test"}, pickGo, nil},
 		result.NodeTest:   {events, []string{"node"}, pickNode, labelNode},
 		result.Jest:       {report.ReadJest, []string{"exec", "jest"}, pickJest, labelJest},
@@ -67,8 +77,7 @@ func lookup(name string) (runner, bool) {
 		result.Dotnet:     {report.ReadTRX, []string{"dotnet", "test"}, pickDotnet, labelDotnet},
 		Maven:             {nil, []string{"mvn"}, pickMaven, labelJVM},
 		Gradle:            {nil, []string{"gradle"}, pickGradle, labelJVM},
-	}[name]
-	return r, ok
+	}
 }
 
 // Suite is a call with its results.

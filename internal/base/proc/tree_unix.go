@@ -3,10 +3,10 @@
 package proc
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 	"time"
 )
@@ -41,22 +41,33 @@ func (t *tree) spare() {
 	}
 }
 
-// watchdogScript ends the group when its input closes, which happens even if nofudge is killed.
-const watchdogScript = `read -r _; kill -TERM "-$0"; alive=$?; [ -z "$1" ] || touch -c "$1"; [ $alive = 0 ] && sleep 2 && kill -KILL "-$0"`
+// watchdogScript reads a group's id, and ends the group when its input closes, which happens even
+// if nofudge is killed.
+const watchdogScript = `read -r group || exit; read -r _; kill -TERM "-$group"; alive=$?; [ -z "$0" ] || touch -c "$0"; [ $alive = 0 ] && sleep 2 && kill -KILL "-$group"`
+
+// reportIn has the child tell the watchdog its own id, so that it never runs unwatched.
+const reportIn = "echo $$ >&3; exec 3>&-; "
 
 func start(cmd *exec.Cmd, touch string) (*tree, error) {
 	adoptOrphans()
 	// Without a terminal, a child that asks a question fails at once and does not hang.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Start(); err != nil {
+	collar, leash, err := os.Pipe()
+	if err != nil {
 		return nil, err
 	}
-	t := &tree{leader: cmd.Process.Pid}
-	watchdog := exec.Command(shellPath(), "-c", watchdogScript, strconv.Itoa(t.leader), touch)
-	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if leash, err := watchdog.StdinPipe(); err == nil && watchdog.Start() == nil {
-		t.watchdog, t.leash = watchdog, leash
+	watchdog := exec.Command(shellPath(), "-c", watchdogScript, touch)
+	watchdog.Stdin, watchdog.SysProcAttr = collar, &syscall.SysProcAttr{Setsid: true}
+	if err := errors.Join(watchdog.Start(), collar.Close()); err != nil {
+		return nil, errors.Join(err, leash.Close())
 	}
+	t := &tree{watchdog: watchdog, leash: leash}
+	cmd.ExtraFiles, cmd.Args[2] = []*os.File{leash}, reportIn+cmd.Args[2]
+	if err := cmd.Start(); err != nil {
+		t.dismissWatchdog()
+		return nil, err
+	}
+	t.leader = cmd.Process.Pid
 	return t, nil
 }
 

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// shellPath is the shell that Git for Windows puts on PATH.
-func shellPath() string { return "sh" }
-
 // tree is a job object. Windows ends its processes when the last handle closes, even if nofudge
 // is killed.
 type tree struct{ job windows.Handle }

@@ -9,8 +9,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -174,4 +176,17 @@ func (s Snapshot) Without(paths map[string]bool) Snapshot {
 }
 
 // Read returns the content of a snapshot's file.
-func (t *Tree) Read(file File) ([]byte, error) { return os.ReadFile(t.objects.path(file.Hash)) }
+func (t *Tree) Read(file File) ([]byte, error) { return t.Head(file, math.MaxInt64) }
+
+// Head is Read for no more than the first bytes.
+func (t *Tree) Head(file File, limit int64) ([]byte, error) {
+	if file.Hash == "" {
+		return nil, fs.ErrNotExist
+	}
+	object, err := os.Open(t.objects.path(file.Hash))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = object.Close() }()
+	return io.ReadAll(io.LimitReader(object, limit))
+}

@@ -171,6 +171,9 @@ func (s *Session) describe(l *lead) {
 		l.Title = append(l.Title, s.Mask.Name(title))
 	}
 	l.Reproduce, l.Output, l.Page = s.Mask.Name(l.Reproduce), clean(problem.Output), clean(l.Page)
+	if l.PowerShell = l.Reproduce != "" && shell.WantsPowerShell(os.Getenv); l.PowerShell {
+		l.Reproduce = shell.PowerShell(l.Reproduce)
+	}
 	l.Message = text.Clip(strings.TrimSpace(clean(problem.Message)), maxMessage)
 	if l.Message == "" && t.Status == result.Flaky {
 		l.Message = "It failed, then passed on a retry. The runner kept no message from the failure."

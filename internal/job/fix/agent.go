@@ -15,6 +15,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/hook"
+	"github.com/nofudge/nofudge/internal/job/install"
 )
 
 // Agent is a host that works headless.
@@ -95,7 +96,8 @@ func (d *driver) launch(ctx context.Context, a *attempt, spec proc.Spec, prompt 
 	if cost := d.charged(host.Usage{}).Cost; cost != nil && job.Cost > 0 {
 		job.Cost -= *cost
 	}
-	if self, err := os.Executable(); err == nil && (!d.Agent.InstalledIn(d.session.Root) || !proc.OnPath("nofudge")) {
+	unreachable, _ := install.Unreachable(d.session.Root, []host.Host{d.Agent.Host})
+	if self, err := os.Executable(); err == nil && (!d.Agent.InstalledIn(d.session.Root) || unreachable != "") {
 		job.Guard = filepath.ToSlash(self)
 	}
 	began := time.Now().Add(-time.Second)

@@ -34,7 +34,7 @@ func renderLog(entries []entry) string {
 		} else if it.attempt.ExitCode != 0 {
 			fmt.Fprintf(&b, "\nThe worker exited with code %d.\n", it.attempt.ExitCode)
 		}
-		fmt.Fprintf(&b, "\n**Narrow re-run result:** %s\n**Full verify result:** %s\n", cmp.Or(it.narrow, "not run"), cmp.Or(it.full, "deferred"))
+		fmt.Fprintf(&b, "\n**Narrow re-run result:** %s\n**Full verify result:** %s\n", cmp.Or(it.narrow, "not run by nofudge"), cmp.Or(it.full, "deferred"))
 		if fmt.Fprintf(&b, "**Outcome:** %s\n", text.Prose(it.outcome())); !start.Step {
 			fmt.Fprintf(&b, "**Worker's output:** %s\n", text.Code(it.attempt.Log))
 		}
@@ -60,7 +60,7 @@ func writeChanges(b *strings.Builder, changes []Change) {
 		} else if change.Outside {
 			mark = " (outside the failure's blast radius)"
 		}
-		fmt.Fprintf(b, "- %s — %s%s\n", text.Code(change.Path), text.Prose(cmp.Or(change.Why, change.How+", with no reason given")), mark)
+		fmt.Fprintf(b, "- %s — %s%s\n", text.Code(result.Frame{File: change.Path, Line: change.Line}.String()), text.Prose(cmp.Or(change.Why, change.How+", with no reason given")), mark)
 	}
 	if len(changes) > maxListed {
 		fmt.Fprintf(b, "- and %d more\n", len(changes)-maxListed)

@@ -52,6 +52,9 @@ func (d *driver) prompt(a *attempt) string {
 	if d.state.Suspect {
 		b.WriteString("\nThe same files have both passed and failed, so this is a flake. Find its cause; one pass proves nothing.\n")
 	}
+	if stacks := project.Stacks(d.session.Root); len(stacks) > 0 {
+		fmt.Fprintf(&b, "\nThe project's stack is %s.\n", stacks[0].Name)
+	}
 	if found := project.Conventions(d.session.Root, files); len(found) > 0 {
 		fmt.Fprintf(&b, "\nThe project's conventions are in %s. Read them before you edit.\n", codes(found))
 	} else {
@@ -97,7 +100,8 @@ func (d *driver) rules() string {
 	}
 	said, _, _ = strings.Cut(strings.Replace(said, "When you end, nofudge", "nofudge then", 1), "Explain the conflict")
 	said += "Explain the conflict in your note, and end that with a line `LOOP_RESULT: SPEC_GAP`. A person will then decide.\n\n## Your next step\n\n" +
-		"Make the edit, then run `nofudge fix --step --note '<the cause, in one sentence>'`. That call counts as an attempt.\n"
+		"Make the edit, then run `nofudge fix --step --note '<the cause, in one sentence>'`. That call counts as an attempt. " +
+		"For a file that the failure does not lead to, add a line `CHANGED: path: why` to the note.\n"
 	if d.state.Limits.Review {
 		said += "First go through the checklist, and end the note with `VERIFY_RESULT: PASS` if all of it holds, or else `VERIFY_RESULT: FAIL`.\n"
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/adapter/ledger"
@@ -27,6 +28,9 @@ type Report struct {
 	Iterations int    `json:"iterations"`
 	Passes     int    `json:"passes"`
 	Command    string `json:"command"`
+	// Attempts says in a line what each was given and how it went, and Seconds is how long the run has taken.
+	Attempts []string `json:"attempts"`
+	Seconds  float64  `json:"seconds"`
 	// Changed lists the files that differ from the start of the run.
 	Changed  []Change         `json:"changed"`
 	Failures []result.Failure `json:"failures"`
@@ -59,7 +63,7 @@ type Report struct {
 
 func newReport(verdict result.Verdict, reason string) Report {
 	return Report{
-		Verdict: verdict, Reason: reason, Changed: []Change{}, Failures: []result.Failure{}, NotRun: []check.NotRun{}, Caveats: []string{}, Choices: []Choice{},
+		Verdict: verdict, Reason: reason, Attempts: []string{}, Changed: []Change{}, Failures: []result.Failure{}, NotRun: []check.NotRun{}, Caveats: []string{}, Choices: []Choice{},
 		Judgement: gate.Judgement{Findings: []result.Finding{}, Notes: []result.Finding{}},
 	}
 }
@@ -70,6 +74,8 @@ type Change struct {
 	Why string `json:"why,omitempty"`
 	// Outside is true for a file that the failures do not lead to.
 	Outside bool `json:"outside,omitempty"`
+	// Line is the first that an attempt changed, where that is known.
+	Line int `json:"line,omitempty"`
 }
 
 // Unexplained reports whether a change needs a reason, and has none.
@@ -124,7 +130,7 @@ func (d *driver) report(given result.Verdict, reason string, now tree.Snapshot) 
 	}
 	for _, change := range d.verifier.Changes(d.start.files, now) {
 		if !slices.Contains(d.theirs, change.Path) && given != result.Abandoned {
-			r.Changed = append(r.Changed, Change{change, reasons[change.Path].Why, reasons[change.Path].Outside})
+			r.Changed = append(r.Changed, Change{change, reasons[change.Path].Why, reasons[change.Path].Outside, reasons[change.Path].Line})
 		}
 	}
 	switch {
@@ -183,7 +189,11 @@ func (d *driver) finish() (Report, error) {
 		r.Caveats = append(r.Caveats, "its output ends: "+text.Line(setup.Said[max(0, len(setup.Said)-300):], 300))
 	}
 	r.Next, r.Choices = d.nextStep(r, last), d.choices(r.Verdict)
-	r.RunReport = d.reportPath()
+	r.RunReport, r.Seconds = d.reportPath(), d.elapsed().Round(time.Millisecond).Seconds()
+	for _, it := range iterations(d.journal.Entries) {
+		given := append(slices.Clip(it.attempt.Components), component{Name: "the goal"})[0]
+		r.Attempts = append(r.Attempts, fmt.Sprintf("%s: %s; %s", given.label(), cmp.Or(text.Line(it.attempt.Hypothesis, 100), "no hypothesis"), it.outcome()))
+	}
 	r.Caveats = append(r.Caveats, d.recordStop(r)...)
 	e := entry{End: new(r), Tree: now.files.ID}
 	if pending(d.journal.Entries) == nil && !d.Step { // or else what has changed is still to be judged
@@ -212,9 +222,9 @@ func (d *driver) nextStep(r Report, last *attempt) string {
 	case r.Verdict == result.Green || r.Verdict == result.NoWorse:
 		return "The change is ready for a person to review; nofudge committed nothing."
 	case r.Verdict == result.RailHit && d.Step:
-		return "Fix the code and step again, or tell the user why that cannot be done. If the edit was right, a person can run " + restore + "."
+		return "Fix the code and step again, or tell the user why that cannot be done. If the edit was right, a person can run " + restore + ", and nofudge waive ID --reason TEXT."
 	case r.Verdict == result.RailHit:
-		return "Run nofudge fix again, or fix it by hand. If the worker was right, " + restore + " brings its edits back."
+		return "Run nofudge fix again, or fix it by hand. If the worker was right, " + restore + " brings its edits back, and nofudge waive ID --reason TEXT accepts them."
 	case r.Verdict == result.Unverified:
 		return "The files are as the loop left them. Say that the work is unverified wherever it goes."
 	case r.Verdict == result.Abandoned:

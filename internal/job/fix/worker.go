@@ -1,11 +1,13 @@
 package fix
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +69,10 @@ func (d *driver) work(ctx context.Context) (entry, error) {
 	if a.Role == tester {
 		label = strings.Replace(label, ":", ", as the tester:", 1)
 	}
+	if len(a.Components) > 0 {
+		c := a.Components[0]
+		d.say(fmt.Sprintf("next: %s (%s, try %d): %s", c.label(), c.Scope, d.state.Charged(c.Key)+1, text.Line(c.Signal, 100)))
+	}
 	e, _, err := d.employ(ctx, a, d.prompt(a), label)
 	return e, err
 }
@@ -116,7 +122,12 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 	near := blastRadius(d.verifier.Files, after.files, d.brief.Open)
 	for _, change := range d.verifier.Changes(before, after.files) {
 		if !slices.Contains(d.theirs, change.Path) {
-			a.Changed = append(a.Changed, Change{change, cmp.Or(said.reasonFor(change.Path, d.session.Root), map[bool]string{true: said.hypothesis}[d.Step]), !d.hasGoal() && !near(change.Path)})
+			made := Change{Change: change, Why: said.reasonFor(change.Path, d.session.Root), Outside: !d.hasGoal() && !near(change.Path), Line: d.firstDifference(before, after.files, change.Path)}
+			// A step's note speaks for the files that the failure leads to, and for those that it names.
+			if d.Step && (!made.Outside || strings.Contains(said.hypothesis, path.Base(change.Path))) {
+				made.Why = cmp.Or(made.Why, said.hypothesis)
+			}
+			a.Changed = append(a.Changed, made)
 		}
 	}
 	if e = (entry{Attempt: a, Seen: after.seen(), Outputs: d.verifier.Outputs()}); d.displaced() {
@@ -133,6 +144,20 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 		}
 	}
 	return e, d.enforce(&e, atAttempt, a.Number)
+}
+
+// firstDifference is the first line at which a file of text changed, or 0.
+func (d *driver) firstDifference(before, after tree.Snapshot, name string) int {
+	old, gone := d.verifier.Files.Head(before.Files[name], 1<<20)
+	now, absent := d.verifier.Files.Head(after.Files[name], 1<<20)
+	same := 0
+	for same < min(len(old), len(now)) && old[same] == now[same] {
+		same++
+	}
+	if gone != nil || absent != nil || bytes.Equal(old, now) || bytes.IndexByte(now, 0) >= 0 {
+		return 0
+	}
+	return 1 + bytes.Count(now[:same], []byte("\n"))
 }
 
 // ended is how a worker's run ended.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/adapter/bundle"
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
@@ -45,6 +46,7 @@ func Doctor(workspace check.Workspace) []Diagnosis {
 	} else {
 		found = append(found, examineVerify(workspace, settings)...)
 	}
+	found = append(found, examineBundles(workspace.Root)...)
 	repo, err := workspace.Repo("the hooks keep their records in the git directory")
 	if err != nil {
 		return append(found, Diagnosis{"git", Problem, text.FirstLine(err.Error()), "run git init"})
@@ -84,6 +86,17 @@ func examineVerify(workspace check.Workspace, settings config.Config) (found []D
 	return found
 }
 
+func examineBundles(root string) (found []Diagnosis) {
+	for _, dir := range bundle.All(root) {
+		if b, err := bundle.Load(root, dir); err != nil {
+			found = append(found, Diagnosis{"bundle", Warning, text.FirstLine(err.Error()), "correct it, or remove the bundle"})
+		} else if findings := b.Lint(root); len(findings) > 0 {
+			found = append(found, Diagnosis{"bundle", Warning, dir + ": " + findings[len(findings)-1].Message, "nofudge loop lint"})
+		}
+	}
+	return found
+}
+
 func examineHosts(repo git.Repo, settings config.Config) (found []Diagnosis) {
 	var installed []host.Host
 	for _, h := range host.All() {
@@ -105,8 +118,8 @@ func examineHosts(repo git.Repo, settings config.Config) (found []Diagnosis) {
 	} else if len(installed) == 0 {
 		return found
 	}
-	if !proc.OnPath("nofudge") {
-		found = append(found, Diagnosis{"PATH", Problem, "nofudge is not on PATH, so the hooks do nothing", "put it there"})
+	if why, next := Unreachable(repo.Root, installed); why != "" {
+		found = append(found, Diagnosis{"PATH", Problem, why + ", so the hooks do nothing", next})
 	}
 	plan, err := NewPlan(repo, installed, nil, true)
 	if err != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/edit"
 	"github.com/nofudge/nofudge/internal/base/git"
-	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/store"
 )
 
@@ -70,7 +69,7 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 		p.undo = receipts{1, map[string]receipt{}}
 	}
 	for _, h := range hosts {
-		if err := p.edit(h.Setup.File, wanted, func(text string) (string, error) { return withHooks(h, text, wanted) }); err != nil {
+		if err := p.edit(h.Setup.File, wanted, func(text string) (string, error) { return withHooks(h, program(repo.Root), text, wanted) }); err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +98,7 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 		}
 		_, noClaude := os.Stat(filepath.Join(repo.Root, "CLAUDE.md"))
 		if err := p.edit(name, keep, func(text string) (string, error) {
-			return withBlock(text, keep, name == "AGENTS.md" && noClaude == nil)
+			return withBlock(text, rulesFor(repo.Root), keep, name == "AGENTS.md" && noClaude == nil)
 		}); err != nil {
 			return nil, err
 		}
@@ -109,15 +108,15 @@ func NewPlan(repo git.Repo, hosts []host.Host, skills map[string]string, wanted 
 
 // WithHooks adds the hooks to a host's settings. Settings that cannot be read are replaced.
 func WithHooks(h host.Host, settings string) string {
-	text, err := withHooks(h, settings, true)
+	text, err := withHooks(h, "nofudge", settings, true)
 	if err != nil {
-		text, _ = withHooks(h, "", true) // nothing there can be wrong
+		text, _ = withHooks(h, "nofudge", "", true) // nothing there can be wrong
 	}
 	return text
 }
 
 // withHooks returns a host's settings with nofudge's hooks in or out. Empty text is no file.
-func withHooks(h host.Host, text string, wanted bool) (string, error) {
+func withHooks(h host.Host, program, text string, wanted bool) (string, error) {
 	setup := h.Setup
 	switch {
 	case !wanted && !strings.Contains(text, host.Marker):
@@ -125,10 +124,10 @@ func withHooks(h host.Host, text string, wanted bool) (string, error) {
 	case setup.Whole != nil && text != "" && !strings.Contains(text, host.Marker):
 		return "", errors.New("nofudge did not write it")
 	case setup.Whole != nil:
-		if s, err := parseSettings(text); err == nil && wanted && sameJSON(&s.root, setup.Whole("nofudge")) {
+		if s, err := parseSettings(text); err == nil && wanted && sameJSON(&s.root, setup.Whole(program)) {
 			return text, nil
 		}
-		return map[bool]string{true: setup.Whole("nofudge")}[wanted], nil
+		return map[bool]string{true: setup.Whole(program)}[wanted], nil
 	case strings.TrimSpace(text) == "":
 		text = setup.Empty
 	}
@@ -136,7 +135,7 @@ func withHooks(h host.Host, text string, wanted bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err = s.keepOnly(map[bool][]host.Entry{true: setup.Entries("nofudge")}[wanted]); !wanted && s.text == setup.Empty {
+	if err = s.keepOnly(map[bool][]host.Entry{true: setup.Entries(program)}[wanted]); !wanted && s.text == setup.Empty {
 		return "", err
 	}
 	return s.text, err
@@ -183,8 +182,8 @@ func (p *Plan) Apply() error {
 // Steps lists what only the user can do to make the hooks run.
 func Steps(repo git.Repo, hosts []host.Host) []string {
 	steps := []string{}
-	if !proc.OnPath("nofudge") {
-		steps = append(steps, "put nofudge on your PATH; until then the hooks do nothing")
+	if why, next := Unreachable(repo.Root, hosts); why != "" {
+		steps = append(steps, next+"; "+why+", so the hooks do nothing")
 	}
 	for _, h := range hosts {
 		for _, step := range h.Setup.Steps {

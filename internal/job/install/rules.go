@@ -25,11 +25,11 @@ func rulesFiles() []string {
 
 // withBlock returns a rules file with the block brought up to date, or taken out. hidesClaude is true
 // for a file that some hosts read in place of the project's CLAUDE.md.
-func withBlock(text string, wanted, hidesClaude bool) (string, error) {
+func withBlock(text, rules string, wanted, hidesClaude bool) (string, error) {
 	from, to := strings.Index("\n"+text, "\n"+blockStart), strings.Index(text, "\n"+blockEnd)
-	block := blockStart + "\n" + rulesBlock + blockEnd
+	block := blockStart + "\n" + rules + blockEnd
 	if hidesClaude && (text == "" || from == 0 && strings.HasSuffix(text, blockEnd+"\n")) {
-		block = blockStart + "\nThis project's own rules are in CLAUDE.md. Read that file, and follow it.\n\n" + rulesBlock + blockEnd
+		block = blockStart + "\nThis project's own rules are in CLAUDE.md. Read that file, and follow it.\n\n" + rules + blockEnd
 	}
 	switch {
 	case from < 0 && to < 0 && !wanted:

@@ -23,9 +23,9 @@ func TestRemovingUndoesAddingByteForByte(t *testing.T) {
 			if h.Setup.Whole != nil && before != "" {
 				continue
 			}
-			added, err := withHooks(h, before, true)
-			again, _ := withHooks(h, added, true)
-			removed, _ := withHooks(h, added, false)
+			added, err := withHooks(h, "nofudge", before, true)
+			again, _ := withHooks(h, "nofudge", added, true)
+			removed, _ := withHooks(h, "nofudge", added, false)
 			if err != nil || !strings.Contains(added, host.Marker+h.Name) || again != added || removed != before {
 				t.Errorf("%s: %v\n%s\nadded:\n%s\nremoved:\n%s", h.Name, err, before, added, removed)
 			}
@@ -35,7 +35,7 @@ func TestRemovingUndoesAddingByteForByte(t *testing.T) {
 
 func TestAnOldCommandIsReplacedAndItsNeighbourKept(t *testing.T) {
 	h, _ := host.Named("claude")
-	got, err := withHooks(h, `{"hooks": {"Stop": [{"hooks": [{"command": "nofudge hook claude --old"}, {"command": "./mine.sh"}]}], "Gone": [{"hooks": [{"command": "nofudge hook claude"}]}]}}`, true)
+	got, err := withHooks(h, "nofudge", `{"hooks": {"Stop": [{"hooks": [{"command": "nofudge hook claude --old"}, {"command": "./mine.sh"}]}], "Gone": [{"hooks": [{"command": "nofudge hook claude"}]}]}}`, true)
 	if err != nil || strings.Contains(got, "--old") || strings.Contains(got, "Gone") || !strings.Contains(got, "./mine.sh") || strings.Count(got, host.Marker) != len(h.Setup.Entries("nofudge")) {
 		t.Errorf("%v\n%s", err, got)
 	}
@@ -47,14 +47,14 @@ func FuzzSettings(f *testing.F) {
 	}
 	h, _ := host.Named("claude")
 	f.Fuzz(func(t *testing.T, before string) {
-		added, err := withHooks(h, before, true)
+		added, err := withHooks(h, "nofudge", before, true)
 		if err != nil {
 			return
 		}
-		if again, err := withHooks(h, added, true); err != nil || again != added {
+		if again, err := withHooks(h, "nofudge", added, true); err != nil || again != added {
 			t.Errorf("a second run changes\n%s\nto\n%s", added, again)
 		}
-		if removed, err := withHooks(h, added, false); err != nil || strings.Contains(removed, "2>/dev/null || true") && !strings.Contains(before, "2>/dev/null") {
+		if removed, err := withHooks(h, "nofudge", added, false); err != nil || strings.Contains(removed, "2>/dev/null || true") && !strings.Contains(before, "2>/dev/null") {
 			t.Errorf("%v\n%s", err, removed)
 		}
 	})

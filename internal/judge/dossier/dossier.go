@@ -23,7 +23,9 @@ const (
 // Case is a failure with its evidence.
 type Case struct {
 	result.Failure
-	Excerpts []Excerpt
+	// PowerShell is true when Reproduce is written for that.
+	PowerShell bool
+	Excerpts   []Excerpt
 	// Output is what the test printed, and Page an outline of the page when it failed.
 	Output, Page string
 	Evidence     *result.Trace
@@ -71,7 +73,7 @@ func Render(c Case) string {
 		fmt.Fprintf(&b, "\n## Page\n%s", text.Fence("yaml", text.Clip(c.Page, pageBudget)))
 	}
 	if c.Reproduce != "" {
-		fmt.Fprintf(&b, "\n## Reproduce\n%s", text.Fence("sh", c.Reproduce))
+		fmt.Fprintf(&b, "\n## Reproduce\n%s", text.Fence(map[bool]string{true: "powershell", false: "sh"}[c.PowerShell], c.Reproduce))
 	}
 	b.WriteString("\n")
 	for _, file := range [][2]string{{"Screenshot", c.Screenshot}, {"Trace", c.Trace}, {"Full log", c.Log}} {

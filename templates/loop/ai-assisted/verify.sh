@@ -1,10 +1,11 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The floor, and on top of it the mistakes that models make with secrets and dependencies.
-set -eu
+set -euo pipefail
 BASE=${BASE:-__COMMIT__} # the change is what differs from this commit
 
 echo '[verify] step 1: the floor'
 __VERIFY__
+set +o pipefail # from here on, a grep that finds nothing is good news
 
 changed() { git -c core.quotePath=false diff --name-only --diff-filter=d "$BASE" -- "$@" && git -c core.quotePath=false ls-files --others --exclude-standard -- "$@"; }
 added() {

@@ -1,7 +1,7 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The scoreboard. It runs from the repository root. Keep it narrow, and put slow checks in finalVerify.
 # Exit 75 when the environment, and not the code, is at fault.
-set -eu
+set -euo pipefail
 
 echo '[verify] step 1: the tests'
 __VERIFY__

@@ -1,6 +1,6 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # A floor that runs everywhere, and steps in the user interface that run only with RUN_UI=1.
-set -eu
+set -euo pipefail
 UI_CMD=${UI_CMD:-} # the driver, such as: npx playwright test
 
 echo '[verify] step 1: the floor'

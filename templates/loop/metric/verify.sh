@@ -1,7 +1,7 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The scoreboard of a number that must come down. nofudge reads these three lines too: it takes
 # back an attempt that is worse than the baseline, and ends on the best result.
-set -eu
+set -euo pipefail
 MEASURE_CMD=${MEASURE_CMD:-sh __DIR__/measure.sh}
 THRESHOLD_MS=${THRESHOLD_MS:-50}
 BASELINE_MS=${BASELINE_MS:-} # when empty, it is the first measurement

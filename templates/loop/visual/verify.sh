@@ -1,6 +1,6 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # The scoreboard of a picture that must match the golden one.
-set -eu
+set -euo pipefail
 GOLDEN=${GOLDEN:-__DIR__/golden.png}
 # Each of these is given the path of the new picture as $1, and the second that of the golden one as $2.
 CAPTURE_CMD=${CAPTURE_CMD:-} # such as: npx playwright screenshot http://localhost:3000 "$1"

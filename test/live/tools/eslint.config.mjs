@@ -3,4 +3,4 @@ import js from '@eslint/js';
 
 const globals = { process: 'readonly', URL: 'readonly', __dirname: 'readonly', __filename: 'readonly' };
 
-export default [js.configs.recommended, { languageOptions: { globals } }, { files: ['templates/evals/**'], languageOptions: { sourceType: 'commonjs', globals: { console: 'readonly' } } }];
+export default [js.configs.recommended, { languageOptions: { globals } }, { files: ['templates/evals/**/*.js', 'packaging/npm/bin/nofudge'], languageOptions: { sourceType: 'commonjs', globals: { console: 'readonly' } } }];

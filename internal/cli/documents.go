@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"github.com/nofudge/nofudge/internal/adapter/forge"
+	"github.com/nofudge/nofudge/internal/base/edit"
+	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/job/audit"
+	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/gate"
+	"github.com/nofudge/nofudge/internal/job/hook"
+	"github.com/nofudge/nofudge/internal/job/install"
+	"github.com/nofudge/nofudge/internal/job/quarantine"
+)
+
+// The JSON documents that are not simply a job's report. The files in schemas/ are generated from both.
+type (
+	errorDocument struct {
+		Error string `json:"error"`
+	}
+	checkDocument struct {
+		*check.Outcome
+		Base *git.Base `json:"base,omitempty"`
+	}
+	gateStatusDocument struct {
+		gate.Record
+		Stands bool `json:"stands"`
+	}
+	auditDocument struct {
+		audit.Report
+		Built *audit.Built `json:"built,omitempty"`
+	}
+	annotateDocument struct {
+		Annotations []forge.Annotation `json:"annotations"`
+	}
+	allowDocument struct {
+		Allowed []hook.Allowance `json:"allowed"`
+	}
+	doctorDocument struct {
+		Checks []install.Diagnosis `json:"checks"`
+	}
+	initDocument struct {
+		Hosts   []string    `json:"hosts"`
+		Changed []edit.Edit `json:"changed"`
+		Steps   []string    `json:"steps"`
+		DryRun  bool        `json:"dryRun"`
+	}
+	changedDocument struct {
+		Changed []edit.Edit `json:"changed"`
+	}
+	filesDocument struct {
+		Files []string `json:"files"`
+	}
+	exportDocument struct {
+		Exported string `json:"exported"`
+	}
+	quarantinedDocument struct {
+		Quarantined []quarantine.Entry `json:"quarantined"`
+	}
+	liftedDocument struct {
+		Lifted []quarantine.Entry `json:"lifted"`
+	}
+	restoreDocument struct {
+		Restored tree.Undo `json:"restored"`
+		Reverse  string    `json:"reverse"`
+	}
+	undosDocument struct {
+		Undos []tree.Undo `json:"undos"`
+	}
+	skillsDocument struct {
+		Skills []string `json:"skills"`
+		gate.Judgement
+	}
+	stopDocument struct {
+		StopSet bool `json:"stopSet"`
+		Ended   int  `json:"ended"`
+		Ending  int  `json:"ending"`
+	}
+	waiveDocument struct {
+		Waived []result.Finding `json:"waived"`
+	}
+)
