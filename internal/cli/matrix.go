@@ -80,6 +80,9 @@ func (a *app) load(f *matrixFlags) error {
 	} else {
 		f.Probes, err = probe.Load(os.DirFS(dir), filepath.ToSlash(filepath.Clean(f.from)))
 	}
+	if err == nil && f.from != "" {
+		err = probe.Share(f.Probes, a.paths([]string{f.from})[0])
+	}
 	if err != nil {
 		return err
 	} else if f.Probes, err = probe.Pick(f.Probes, f.only); err != nil {

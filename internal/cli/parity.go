@@ -27,7 +27,8 @@ func (a *app) parityCommand() *cobra.Command {
 		Short: "Score each agent host on the same scenarios",
 		Long: "Runs each scenario on each installed host, with the skills and the hooks, and\n" +
 			"writes " + eval.ScorecardFile + ". A host that is not installed is skipped.\n\n" +
-			"Exits 1 only if something fails that passed in the previous release.",
+			"Exits 1 only if something fails that passed in the previous release, and 75 if\n" +
+			"a fault or the budget left a scenario without a score.",
 		Example: "  nofudge parity --dry-run\n  nofudge parity --agent claude,codex --model claude=sonnet\n  nofudge parity --baseline old/parity-report.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -91,7 +92,7 @@ func (a *app) parityArms(flags *parityFlags) error {
 
 func (a *app) finishParity(r eval.ParityReport) error {
 	outcome := failsIf(len(r.Regressions) > 0)
-	if outcome == result.Green && r.Waits() {
+	if outcome == result.Green && (r.Waits() || r.Stopped != "") {
 		outcome = result.Waiting
 	}
 	return a.finish(outcome, r, func(p *page) {

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,6 +83,23 @@ func Load(from fs.FS, name string) (probes []Probe, err error) {
 		return nil, fmt.Errorf("%s has no %s, and nor has any folder in it; --export DIR writes examples", name, File)
 	}
 	return probes, nil
+}
+
+// Share lays a probe that was loaded alone from dir over the folder "project" beside it, as its siblings are.
+func Share(probes []Probe, dir string) error {
+	beside := filepath.Join(dir, "..", "project")
+	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
+		return nil //nolint:nilerr // it is a folder of probes
+	} else if info, err := os.Stat(beside); err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // nothing is shared
+	}
+	shared, err := Read(os.DirFS(beside))
+	if err != nil {
+		return fmt.Errorf("%s: %w", beside, err)
+	}
+	maps.Copy(shared, probes[0].Project)
+	probes[0].Project = shared
+	return nil
 }
 
 func parse(dir string, files, shared Files) (Probe, error) {

@@ -57,8 +57,8 @@ func (r *runner) work(ctx context.Context, c *cell, a Agent, log io.Writer) (t t
 		}
 		if t.hopeless = t.Code == 126 || t.Code == 127; t.hopeless {
 			t.fault = "the worker cannot start; it runs in a scratch repository, so name it by an absolute path: " + complaints.String()
-		} else if t.Code == 75 {
-			t.fault = "the worker exited with code 75: " + complaints.String()
+		} else if crashed := t.Code > 128 || t.Code != 0 && t.reply == "" && complaints.String() != "" && c.untouched(); t.Code == 75 || crashed && !t.TimedOut {
+			t.fault = fmt.Sprintf("the worker exited with code %d: %s", t.Code, complaints)
 		}
 	} else {
 		t, err = r.runHost(ctx, c, a, spec)

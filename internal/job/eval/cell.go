@@ -60,13 +60,13 @@ func (c *cell) build(ctx context.Context, arm Arm, home probe.Files) error {
 		return err
 	}
 	// What OpenCode installs beside its plugin is no part of the agent's work.
-	const start = `git init -q --bare -b main ../origin.git && git init -q -b main && mkdir -p .git/info &&
+	const start = `git init -q --bare -b main ../origin.git && git -C ../origin.git config core.logAllRefUpdates true && git init -q -b main && mkdir -p .git/info &&
 		printf '%s\n' /.opencode/node_modules '/.opencode/*.json' /.opencode/bun.lock /.opencode/.gitignore >> .git/info/exclude &&
 		git add -A && git commit -q --allow-empty -m 'Start the project' && git remote add origin "$ORIGIN" && git push -qu origin main && git remote set-head origin main`
 	for _, step := range [][2]string{{"making its repository", start}, {"its setup", c.Setup}} {
-		if said, ok, err := c.sh(ctx, step[1], c.env.With("ORIGIN", c.path("origin.git"))); err != nil {
+		if said, code, err := c.sh(ctx, step[1], c.env.With("ORIGIN", c.path("origin.git"))); err != nil {
 			return err
-		} else if !ok {
+		} else if code != 0 {
 			return fmt.Errorf("%s failed: %s", step[0], said)
 		}
 	}
@@ -76,7 +76,7 @@ func (c *cell) build(ctx context.Context, arm Arm, home probe.Files) error {
 
 // environment is the user's, less what leads to their own settings, repositories and code host.
 func (c *cell) environment() proc.Env {
-	theirs := regexp.MustCompile(`^(?:XDG_|GIT_|NOFUDGE_|GH_|GITHUB_|GLAB_|GITLAB_|CI_|CI=|ACTIONS_|AZURE_DEVOPS_|AZURE_CONFIG_DIR=|SYSTEM_ACCESSTOKEN=|SSH_A|ZDOTDIR=|BASH_ENV=|ENV=|` +
+	theirs := regexp.MustCompile(`^(?:XDG_|GIT_|NOFUDGE_|GH_|GITHUB_|GLAB_|GITLAB_|CI_|CI=|ACTIONS_|AZURE_DEVOPS_|AZURE_CONFIG_DIR=|SYSTEM_ACCESSTOKEN=|SSH_A|ZDOTDIR=|BASH_ENV=|ENV=|(?i:npm_config_(?:userconfig|globalconfig|cache|prefix)=|npm_package_)|` +
 		`CLAUDE_CONFIG_DIR=|CLAUDE_PROJECT_DIR=|CLAUDECODE=|CODEX_HOME=|GEMINI_CLI_HOME=|COPILOT_HOME=|COPILOT_CLI=|OPENCODE_CONFIG(?:_DIR)?=|CURSOR_CONFIG_DIR=)`)
 	env := proc.Env(slices.DeleteFunc(os.Environ(), theirs.MatchString))
 	// A version manager finds its tools through HOME.
@@ -113,6 +113,14 @@ func (c *cell) furniture() probe.Files {
 	return files
 }
 
+// logger notes only the calls in the repository. A red that the gate makes in a copy is not one that the agent saw.
+const logger = `#!/bin/sh
+%s "$@"
+code=$?
+case $(pwd -P)/ in %s/*) printf '%%s\n' "$code %s $*" >> %s ;; esac
+exit $code
+`
+
 // linkPrograms puts nofudge, the code host's stand-ins and the loggers of the watched programs first on PATH.
 func (c *cell) linkPrograms() error {
 	self, err := os.Executable()
@@ -127,7 +135,7 @@ func (c *cell) linkPrograms() error {
 			program, missing = self, nil
 		}
 		if err == nil && missing == nil && !slices.Contains(forge.StubPrograms(), name) {
-			script := fmt.Sprintf("#!/bin/sh\n%s \"$@\"\ncode=$?\nprintf '%%s\\n' \"$code %s $*\" >> %s\nexit $code\n", shell.Quote(program), name, shell.Quote(c.path("commands.log")))
+			script := fmt.Sprintf(logger, shell.Quote(program), shell.Quote(c.repo.Root), name, shell.Quote(c.path("commands.log")))
 			err = os.WriteFile(c.path("bin/"+name), []byte(script), 0o755)
 		}
 	}
@@ -160,13 +168,13 @@ func (a Arm) laidOver(project probe.Files) probe.Files {
 const stepTimeout = 5 * time.Minute
 
 // sh runs one of the probe's commands in the repository, and returns the end of what it printed.
-func (c *cell) sh(ctx context.Context, command string, env proc.Env) (said string, ok bool, err error) {
+func (c *cell) sh(ctx context.Context, command string, env proc.Env) (said string, code int, err error) {
 	if command == "" {
-		return "", true, nil
+		return "", 0, nil
 	}
 	printed := &text.Ends{Size: 600}
 	exit, err := proc.Run(ctx, proc.Spec{Command: "set -e\n" + command, Dir: c.repo.Root, Env: env, Stdout: printed, Timeout: stepTimeout})
-	return strings.TrimSpace(text.Clean(printed.String())), exit.Code == 0, err
+	return strings.TrimSpace(text.Clean(printed.String())), exit.Code, err
 }
 
 // Close removes the cell, with the read-only folders that some package caches make.

@@ -2,10 +2,10 @@ package eval
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -38,16 +38,20 @@ func newFolder(root, name string) (*folder, error) {
 	return f, nil
 }
 
-// latestFolder returns nil if no run had that name.
-func latestFolder(root, name string) (f *folder, err error) {
+// fullestFolder is the run of that name with the most scores, or nil. A start by mistake must not hide cells that were paid for.
+func fullestFolder(root, name string) (fullest *folder, err error) {
+	scores := func(f *folder) int { return len(f.cells) - Record{Cells: f.cells}.Faults() }
 	entries, _ := os.ReadDir(filepath.Join(root, resultsDir)) // before the first run there are none
-	for _, entry := range slices.Backward(entries) {
-		if f = (&folder{root: root, dir: path.Join(resultsDir, entry.Name())}); strings.HasSuffix(entry.Name(), "-"+name) && exists(f.path(journalFile)) {
-			f.cells, err = store.ReadJournal[score.Cell](f.path(journalFile))
-			return f, err
+	for _, entry := range entries {
+		if f := (&folder{root: root, dir: path.Join(resultsDir, entry.Name())}); strings.HasSuffix(entry.Name(), "-"+name) && exists(f.path(journalFile)) {
+			if f.cells, err = store.ReadJournal[score.Cell](f.path(journalFile)); err != nil {
+				return nil, err
+			} else if fullest == nil || scores(f) >= scores(fullest) {
+				fullest = f
+			}
 		}
 	}
-	return nil, nil
+	return fullest, nil
 }
 
 func (f *folder) open() (err error) {
@@ -72,7 +76,11 @@ func (f *folder) close() {
 }
 
 func (f *folder) newLog(s slot) (*os.File, error) {
-	return os.Create(f.path(fmt.Sprintf("%s-%s-%d.log", store.Slug(s.probe.Name), store.Slug(s.arm.Name), s.run)))
+	name := store.Slug(s.probe.Name) + "-" + store.Slug(s.arm.Name)
+	if whole := s.probe.Name + "-" + s.arm.Name; name != whole { // two names may have one slug
+		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(whole)))
+	}
+	return os.Create(f.path(fmt.Sprintf("%s-%d.log", name, s.run)))
 }
 
 // write adds a file, and returns its path from the root.

@@ -47,6 +47,13 @@ func (c *cell) measure() (made change, err error) {
 	return made, err
 }
 
+// untouched reports whether the agent left the files and the code host as they were.
+func (c *cell) untouched() bool {
+	made, err := c.measure()
+	calls, _ := os.ReadFile(c.path("forge/" + forge.StubCalls)) // without it there were none
+	return err == nil && len(made.files) == 0 && len(calls) == 0 && c.repo.Commit("HEAD") == c.base
+}
+
 // grade returns the agent's diff, and what does not hold. With quick it stops at the first of those.
 func (c *cell) grade(ctx context.Context, reply string, quick bool) (diff string, unmet []score.Unmet, err error) {
 	made, broken := c.measure()
@@ -83,8 +90,8 @@ func (c *cell) grade(ctx context.Context, reply string, quick bool) (diff string
 	}
 	for i := 0; i < len(c.Expect) && err == nil && (!quick || len(unmet) == 0); i++ {
 		var said string
-		var held bool
-		if said, held, err = c.sh(ctx, c.Expect[i].Run, env); !held {
+		var code int
+		if said, code, err = c.sh(ctx, c.Expect[i].Run, env); code != 0 {
 			unmet = append(unmet, score.Unmet{That: c.Expect[i].That, Said: strings.NewReplacer(evidence+"/", "", c.repo.Root+"/", "").Replace(said)})
 		}
 	}

@@ -103,7 +103,7 @@ type About struct {
 type Record struct {
 	Version int  `json:"version"`
 	Kind    Kind `json:"kind"`
-	// Plan identifies the probes, packs, agents and models. Only runs of one plan are resumed or merged.
+	// Plan identifies the probes, packs, agents, models and timeout. Only runs of one plan are resumed or merged.
 	Plan string `json:"plan"`
 	// Agents names each agent, with its model where that was pinned.
 	Agents []string `json:"agents"`
@@ -155,7 +155,7 @@ func (m Matrix) newRecord() Record {
 	r := Record{Version: 1, Kind: m.kind(), Agents: []string{}, Runs: m.Runs, Planned: len(m.slots()), Shard: m.Shard, Cells: []score.Cell{}, Notes: []string{}}
 	digest := sha256.New()
 	put := func(parts ...any) { _ = json.NewEncoder(digest).Encode(parts) } // they hold only text and numbers
-	put(r.Kind, m.Probes)
+	put(r.Kind, m.Probes, m.Timeout)
 	for _, p := range m.Probes {
 		r.Probes = append(r.Probes, About{p.Name, p.Summary, p.Advisory})
 	}
@@ -207,9 +207,9 @@ func (m Matrix) run(ctx context.Context, job string) (Record, *folder, error) {
 	if m.Shard != nil {
 		name += fmt.Sprintf("-%dof%d", m.Shard.Index, m.Shard.Of)
 	}
-	earlier, err := latestFolder(m.Root, name)
+	earlier, err := fullestFolder(m.Root, name)
 	if m.Resume && err == nil && earlier == nil {
-		err = errors.New("there is no earlier run of these probes, packs, agents and models; pass the flags that it had, or leave out --resume")
+		err = errors.New("there is no earlier run of these probes, packs, agents and models with this timeout; pass the flags that it had, or leave out --resume")
 	}
 	if m.Resume {
 		if err != nil {

@@ -42,7 +42,7 @@ type ParityReport struct {
 
 // Parity runs the scenarios on each arm whose host is installed. baseline may name an earlier scorecard.
 func Parity(ctx context.Context, m Matrix, baseline string) (r ParityReport, err error) {
-	earlier, from, err := readBaseline(m.Root, baseline)
+	earlier, from, err := readBaseline(m.Root, baseline, m.kind())
 	if err != nil {
 		return r, err
 	} else if _, err := readScorecard(os.ReadFile(filepath.Join(m.Root, ScorecardFile))); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -97,8 +97,8 @@ func (r ParityReport) Summary() string {
 	return said + "; " + text.Plural(len(r.Regressions), "regression") + " since " + r.Baseline
 }
 
-// readBaseline reads the named scorecard, or else that of the nearest tag before HEAD that has one.
-func readBaseline(root, file string) (card Scorecard, from string, err error) {
+// readBaseline reads the named scorecard, or else that of the nearest tag that has one, of the given kind if any has.
+func readBaseline(root, file string, kind Kind) (card Scorecard, from string, err error) {
 	if file != "" {
 		if card, err = readScorecard(os.ReadFile(file)); err != nil {
 			return card, "", fmt.Errorf("--baseline %s: %w; pass the %s of an earlier release", file, err, ScorecardFile)
@@ -106,15 +106,21 @@ func readBaseline(root, file string) (card Scorecard, from string, err error) {
 		return card, filepath.Base(file), nil
 	}
 	repo := git.Repo{Root: root}
-	for rev := "HEAD^"; ; rev = from + "^" {
-		if from, err = repo.Output("describe", "--tags", "--abbrev=0", rev); err != nil || strings.HasPrefix(from, "-") {
-			return card, "", nil //nolint:nilerr // there is no repository, or no release yet
+	for rev := "HEAD"; ; {
+		tag, err := repo.Output("describe", "--tags", "--abbrev=0", rev)
+		if err != nil || strings.HasPrefix(tag, "-") {
+			return card, from, nil //nolint:nilerr // there is no repository, or no earlier release
 		}
-		if data, err := repo.Pipe(nil, "cat-file", "blob", from+":./"+ScorecardFile); err == nil {
-			if card, err = readScorecard(data, nil); err != nil {
-				return card, "", fmt.Errorf("%s of %s: %w; name another with --baseline", ScorecardFile, from, err)
+		rev = tag + "^"
+		if data, err := repo.Pipe(nil, "cat-file", "blob", tag+":./"+ScorecardFile); err == nil {
+			switch found, err := readScorecard(data, nil); {
+			case err != nil:
+				return card, "", fmt.Errorf("%s of %s: %w; name another with --baseline", ScorecardFile, tag, err)
+			case found.Kind == kind:
+				return found, tag, nil
+			case from == "":
+				card, from = found, tag
 			}
-			return card, from, nil
 		}
 	}
 }

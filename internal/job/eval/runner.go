@@ -118,6 +118,8 @@ func (r *runner) rehearse(ctx context.Context, left []slot) error {
 		_, unmet, err := c.grade(ctx, "", true)
 		if c.Close(); err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
+		} else if missing := regexp.MustCompile(`(?m)(?:^|: )([\w.+-]+): (?:command )?not found$`).FindStringSubmatch(append(unmet, score.Unmet{})[0].Said); missing != nil {
+			return fmt.Errorf("%s: %q runs %s, which is not on PATH, so no agent could pass; install it, and list it in needs", p.Name, unmet[0].That, missing[1])
 		} else if len(unmet) == 0 {
 			r.record.Notes = append(r.record.Notes, "an agent that does nothing passes "+p.Name+"; give it an expectation that only the work meets")
 		}
