@@ -90,11 +90,11 @@ func (a *app) runAudit(cmd *cobra.Command, flags auditFlags) (err error) {
 			p.line("%s", e.Diff)
 		}
 		if len(built.Steps) > 0 {
-			p.line("Only you can do the rest:\n- %s\n", strings.Join(built.Steps, "\n- "))
+			p.prose("  ", "Only you can do the rest:\n- %s\n", strings.Join(built.Steps, "\n- "))
 		}
 		p.line("%s: %s %s", built.Name, text.Plural(len(built.Changed), "file"), map[bool]string{true: "would change; nothing was written", false: "changed"}[flags.dryRun])
 		if i := slices.IndexFunc(report.Loops, func(l loops.Loop) bool { return l.Name == built.Name }); i >= 0 && !flags.dryRun {
-			p.line("it is now %s", strings.TrimSuffix(string(report.Loops[i].Status)+": "+report.Loops[i].Why, ": "))
+			p.prose("  ", "it is now %s", strings.TrimSuffix(string(report.Loops[i].Status)+": "+report.Loops[i].Why, ": "))
 		}
 	})
 }
@@ -105,12 +105,12 @@ func printAudit(p *page, r audit.Report) {
 		p.line("%s", strings.TrimRight(" "+text.Line(l.Command, 120), " "))
 		for _, detail := range [][2]string{{"runs ", l.Runs}, {"at ", result.Frame{File: l.File, Line: l.Line}.String()}, {"", l.Why}, {"proposed: ", l.Proposed}} {
 			if detail[1] != "" {
-				p.line("  %s%s", detail[0], text.Line(detail[1], 240))
+				p.prose("    ", "  %s%s", detail[0], text.Line(detail[1], 240))
 			}
 		}
 	}
 	for i, t := range r.Trials {
-		p.line("%s%s  %s\n  %s: %s%s", map[bool]string{true: "\n"}[i == 0], text.Line(t.Command, 120), text.Duration(time.Duration(t.Seconds*float64(time.Second))),
+		p.prose("    ", "%s%s  %s\n  %s: %s%s", map[bool]string{true: "\n"}[i == 0], text.Line(t.Command, 120), text.Duration(time.Duration(t.Seconds*float64(time.Second))),
 			t.Outcome, t.Detail, map[bool]string{true: "; it suits " + string(t.Place)}[t.Place != ""])
 	}
 	if p.line(""); r.Base != nil {
@@ -123,5 +123,5 @@ func printAudit(p *page, r audit.Report) {
 		p.line("all eight loops are present")
 		return
 	}
-	p.line("weakest: %s, since %s\nnofudge audit --fix builds the first fix", r.Weakest, r.Why)
+	p.prose("  ", "weakest: %s, since %s\nnofudge audit --fix builds the first fix", r.Weakest, r.Why)
 }

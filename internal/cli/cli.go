@@ -154,7 +154,7 @@ func (a *app) finish(verdict result.Verdict, document any, asText func(*page)) e
 	if a.json {
 		return a.printJSON(document)
 	}
-	p := &page{colour: wantsColour(a.stdout)}
+	p := &page{colour: wantsColour(a.stdout), width: terminalWidth(a.stdout)}
 	asText(p)
 	return unlessClosed(io.WriteString(a.stdout, p.String()))
 }

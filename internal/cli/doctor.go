@@ -32,8 +32,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return a.finish(verdict, doctorDocument{found}, func(p *page) {
 				for _, d := range found {
 					p.WriteString(p.paint(map[install.Status]string{install.OK: "32", install.Warning: "33", install.Problem: "1;31"}[d.Status])(fmt.Sprintf("%-8s", d.Status)))
-					if p.line("%s: %s", d.Name, text.Line(d.Message, 400)); d.Next != "" {
-						p.line("        next: %s", d.Next)
+					if p.prose("        ", "%s: %s", d.Name, text.Line(d.Message, 400)); d.Next != "" {
+						p.prose("        ", "        next: %s", d.Next)
 					}
 				}
 				p.line("\n%s, %s", text.Plural(count[install.Problem], "problem"), text.Plural(count[install.Warning], "warning"))

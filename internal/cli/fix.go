@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -186,10 +187,14 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 			p.line("unexplained: %s was %s, though no failure leads there", text.Line(change.Path, 200), change.How)
 		}
 	}
-	p.failures(report.Failures)
+	if n := len(report.Failures); report.Verdict == result.NoWorse && n > 3 {
+		p.line("%s left as they were; nofudge check shows them\n", text.Plural(n, "failure"))
+	} else {
+		p.failures(report.Failures)
+	}
 	p.judgement(report.Judgement)
 	if report.Undone != nil {
-		p.line("undone, and kept as %s: %s", report.Undone.Patch, text.Line(strings.Join(report.Undone.Files, ", "), 300))
+		p.line("undone in this run, and kept as %s: %s", report.Undone.Patch, text.Line(strings.Join(report.Undone.Files, ", "), 300))
 		if report.Undone.Commit != "" {
 			p.line("the commit %.10s left the branch, and is kept as refs/nofudge/undone/%s", report.Undone.Commit, report.Undone.Name)
 		}
@@ -225,7 +230,7 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 		}
 	}
 	p.verdict(report.Verdict, report.Reason+", after "+text.Plural(report.Iterations, "attempt"))
-	p.line("%s", report.Next)
+	p.prose("", "%s", report.Next)
 	for _, choice := range report.Choices {
 		if withChoices {
 			p.line("  %-26s %s", choice.Command, choice.Does)

@@ -129,7 +129,7 @@ func (a *app) finishFlake(r flake.Report) error {
 		}
 		switch {
 		case r.Cause != "":
-			p.line("\ncause: %s\n  - %s\n  %s", r.Cause, strings.Join(r.Evidence, "\n  - "), r.Remedy)
+			p.prose("    ", "\ncause: %s\n  - %s\n  %s", r.Cause, strings.Join(r.Evidence, "\n  - "), r.Remedy)
 		case r.SawFailure():
 			p.line("\nThe evidence is too weak to name a cause.")
 		case !slices.ContainsFunc(r.Conditions, func(c flake.Condition) bool { return strings.Contains(c.Name, "CI") }):

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -20,6 +21,8 @@ import (
 type page struct {
 	strings.Builder
 	colour bool
+	// width is the terminal's, or 0 in a pipe.
+	width int
 }
 
 // terminalWidth returns the width of the terminal behind w, or 0 if there is none.
@@ -50,6 +53,16 @@ func (p *page) line(format string, args ...any) {
 	p.WriteString(text.Clean(fmt.Sprintf(format, args...)) + "\n")
 }
 
+// prose adds a line of sentences. On a terminal it is broken between words, and goes on after indent.
+func (p *page) prose(indent, format string, args ...any) {
+	for line := range strings.SplitSeq(text.Clean(fmt.Sprintf(format, args...)), "\n") {
+		if begun := p.String()[strings.LastIndexByte(p.String(), '\n')+1:]; p.width > 0 {
+			line = text.Wrap(line, utf8.RuneCountInString(text.Clean(begun)), p.width, indent)
+		}
+		p.WriteString(line + "\n")
+	}
+}
+
 func (p *page) failures(failures []result.Failure) {
 	p.WriteString(dossier.Summary(failures, dossier.Style{Strong: p.paint("1"), Faint: p.paint("2")}))
 }
@@ -70,7 +83,7 @@ func (p *page) judgement(j gate.Judgement) {
 
 func (p *page) finding(f result.Finding, label, colour string) {
 	p.WriteString(p.paint(colour)(label))
-	if p.line(" %s [%s]\n  %s", text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 300), f.ID, f.Message); f.Before != "" {
+	if p.prose("  ", " %s [%s]\n  %s", text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 300), f.ID, f.Message); f.Before != "" {
 		p.line("  - %s", text.Cut(f.Before, 120))
 	}
 	if f.After != "" && f.After != f.Before && !strings.Contains(f.Message, f.After) {
@@ -79,7 +92,7 @@ func (p *page) finding(f result.Finding, label, colour string) {
 	if f.Waiver != nil {
 		p.line("  by %s: %s", f.Waiver.By, f.Waiver.Reason)
 	} else if f.Instead != "" {
-		p.line("  instead: %s", f.Instead)
+		p.prose("  ", "  instead: %s", f.Instead)
 	}
 	p.line("")
 }
@@ -90,7 +103,7 @@ func (p *page) caveats(notRun []check.NotRun, notes []string) {
 		p.line("not run: %s (%s)", skipped.Name, skipped.Why)
 	}
 	for _, note := range notes {
-		p.line("note: %s", note)
+		p.prose("  ", "note: %s", note)
 	}
 }
 
@@ -104,5 +117,5 @@ func (p *page) verdict(verdict result.Verdict, detail string) {
 		code = "1;33"
 	}
 	p.WriteString(p.paint(code)(string(verdict)))
-	p.line(": %s", detail)
+	p.prose("  ", ": %s", detail)
 }

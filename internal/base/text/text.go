@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -206,4 +207,19 @@ func distance(a, b string) int {
 		}
 	}
 	return row[len(b)]
+}
+
+// Wrap breaks a line at spaces, so that it fits a width of which some columns are used already.
+// Later lines start with indent. What stands in backticks is not broken, so that it can be copied.
+func Wrap(line string, used, width int, indent string) string {
+	var b strings.Builder
+	for _, word := range regexp.MustCompile(" *(?:`[^`]*`|[^ ])+").FindAllString(line, -1) {
+		if b.Len() > 0 && used+utf8.RuneCountInString(word) > width {
+			word, used = indent+strings.TrimLeft(word, " "), 0
+			b.WriteByte('\n')
+		}
+		used += utf8.RuneCountInString(word)
+		b.WriteString(word)
+	}
+	return b.String()
 }

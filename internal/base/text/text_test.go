@@ -71,3 +71,9 @@ func FuzzText(f *testing.F) {
 		Dedent(clean)
 	})
 }
+
+func TestWrapKeepsCommandsWhole(t *testing.T) {
+	if got := Wrap("  now run `go test ./...` once more", 4, 16, "  "); got != "  now run\n  `go test ./...`\n  once more" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -10,8 +11,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/edit"
+	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/judge/audit"
@@ -144,6 +147,7 @@ func (b *builder) namedChecks() {
 			return "", errors.New("it has verify, which cannot go with named checks; move that into a [[check]] first")
 		}
 		for _, c := range b.commands {
+			tier := b.fitToThisMachine(&c)
 			if slices.ContainsFunc(settings.Checks, func(known config.Check) bool {
 				return known.Name == c.Name || known.Command == c.Line && known.Dir == c.Dir
 			}) {
@@ -154,7 +158,7 @@ func (b *builder) namedChecks() {
 				Command string `toml:"command"`
 				Dir     string `toml:"dir,omitempty"`
 				Tier    string `toml:"tier,omitempty"`
-			}{c.Name, c.Line, map[bool]string{true: c.Dir}[c.Dir != "."], map[string]string{"static": "edit", "e2e": "ci"}[c.Kind]})
+			}{c.Name, c.Line, map[bool]string{true: c.Dir}[c.Dir != "."], tier})
 			old = edit.Appended(old, "[[check]]\n"+string(table))
 		}
 		_, err = config.Parse([]byte(old))
@@ -163,6 +167,24 @@ func (b *builder) namedChecks() {
 	if linter := b.Main().Linter; linter != "" && b.Name == audit.StaticChecks {
 		b.Steps = append(b.Steps, "this uses only what the project has; "+linter+" would find more")
 	}
+}
+
+// fitToThisMachine returns a check's tier. It keeps nofudge check working: tests whose program is
+// not installed get the command that ran them so far, and any other such check is left to CI.
+func (b *builder) fitToThisMachine(c *audit.Command) (tier string) {
+	program, _, _ := strings.Cut(c.Line, " ")
+	absent := regexp.MustCompile(`^[\w-]+$`).MatchString(program) && program != "cd" && !proc.OnPath(program)
+	found, _, _ := project.Detect(b.workspace.Root, c.Dir) // a broken manifest offers nothing
+	switch {
+	case absent && c.Kind == "tests" && found.Dir == c.Dir:
+		c.Line = cmp.Or(found.Command, c.Line)
+	case absent && c.Kind == "static":
+		b.Steps = append(b.Steps, fmt.Sprintf("%s is not installed here, so the check %s has the tier ci; install it, and make that edit", program, c.Name))
+		return "ci"
+	case c.Kind == "e2e", strings.Contains(c.Line, "pre-commit run"): // that rewrites files
+		return "ci"
+	}
+	return map[string]string{"static": "edit"}[c.Kind]
 }
 
 func (b *builder) failureOutput() {

@@ -178,6 +178,9 @@ func (b *builder) nightly() {
 	if len(p.Slow) == 0 {
 		b.fail("the project shows no test and no dependencies to watch; add a test first")
 	}
+	if now := b.Loops()[slices.Index(audit.Names(), audit.Nightly)]; now.Status == audit.Weak && path.Base(now.File) != "nightly.yml" {
+		b.Steps = append(b.Steps, now.File+" runs on a schedule too, and was left as it is; take its schedule out, or copy the new job's last step there")
+	}
 	if b.emit("nightly", "nightly", p); b.system() == "gitlab" {
 		b.Steps = append(b.Steps, "add a pipeline schedule in GitLab")
 	}

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,13 @@ func blastRadius(files *tree.Tree, snapshot tree.Snapshot, failures []result.Fai
 	for file := range snapshot.Files {
 		if source.LanguageOf(file) != "" {
 			byName[moduleName(file)] = append(byName[moduleName(file)], file)
+		}
+		if crate, is := strings.CutSuffix(file, "src/lib.rs"); is { // its tests know it by the name in the manifest
+			manifest, _ := files.Read(snapshot.Files[crate+"Cargo.toml"]) // without one it has no name
+			if name := regexp.MustCompile(`(?m)^name *= *"(.+)"`).FindSubmatch(manifest); name != nil {
+				known := strings.ReplaceAll(string(name[1]), "-", "_")
+				byName[known] = append(byName[known], file)
+			}
 		}
 	}
 	for ; len(queue) > 0 && len(near) < maxRadius; queue = queue[1:] {

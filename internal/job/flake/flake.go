@@ -249,7 +249,7 @@ func (r *Report) conclude() {
 		r.Verdict, r.Meaning = CIOnly, "It does fail here, "+r.Conditions[slices.IndexFunc(r.Conditions, func(c Condition) bool { return c.Failed > 0 })].Name+"."
 	case r.Failed == 0:
 		bound := 100 * (1 - math.Pow(0.05, 1/float64(r.Runs)))
-		r.Verdict, r.Meaning = CIOnly, fmt.Sprintf("None in %d only shows that it fails in under %.2g%% of runs alone, with 95%% confidence.", r.Runs, bound)
+		r.Verdict, r.Meaning = CIOnly, fmt.Sprintf("If it has failed anywhere, the cause is not here. None in %d only shows that it fails in under %.2g%% of runs alone, with 95%% confidence.", r.Runs, bound)
 	case r.Failed*10 < r.Runs*4:
 		r.Verdict, r.Meaning = Flaky, "The same files both pass and fail. Retries would hide that, and not cure it."
 	case r.Failed < r.Runs:

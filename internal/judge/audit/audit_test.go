@@ -80,6 +80,8 @@ func TestRows(t *testing.T) {
 		"nightly weak jest":                                   {workflow, nightly + "    - run: jest # to do: notify\n    - uses: actions/upload-artifact@v4"},
 		"post-deploy-smoke weak curl -f $BASE_URL":            {workflow, deploys + "  try: {needs: deploy, steps: [{run: curl -f $BASE_URL}]}"},
 		"post-deploy-smoke weak curl -f http://localhost":     {workflow, deploys + "  try: {needs: deploy, steps: [{run: 'curl -f http://localhost'}]}"},
+		"static-checks present golangci-lint run":             {workflow, onChange + "    - uses: golangci/golangci-lint-action@v8", "package.json", "{}"},
+		"nightly weak cargo test":                             {workflow, nightly + "    - run: cargo test\n    - {uses: actions/upload-artifact@v4, if: always(), with: {path: Cargo.lock }}"},
 		"post-deploy-smoke missing ":                          {workflow, onChange + "    - run: npm run test -- smoke"},
 	} {
 		var got []string
@@ -90,6 +92,20 @@ func TestRows(t *testing.T) {
 		}
 		if !slices.Contains(got, want) {
 			t.Errorf("want %q in:\n%s", want, strings.Join(got, "\n"))
+		}
+	}
+}
+
+func TestALibrarysExamplesAreItsEndToEndTests(t *testing.T) {
+	const example = "func Example() {\n\t// Output: 1\n}"
+	for want, files := range map[Status][]string{
+		Present: {"a_test.go", example},
+		Missing: {"a_test.go", example, "cmd/a/main.go", "package main"},
+		Weak:    {"tests/conftest.py", "CliRunner()"},
+	} {
+		p := project(files...)
+		if p.Stacks = []Stack{{Name: "go", Dir: ".", Test: "go test ./..."}}; p.endToEnd().Status != want {
+			t.Errorf("got %+v, want %s", p.endToEnd(), want)
 		}
 	}
 }

@@ -145,15 +145,42 @@ func (p *Project) endToEnd() Loop {
 	case l.Status == Missing && len(own) > 0 && stack.Test != "" && stack.Name != "node":
 		return Loop{Status: Present, Command: shell.In(stack.Dir, stack.Test), File: own[0], Line: 1}
 	case l.Status == Missing:
-		if integration := p.Find(`(?i)(?:^|/)integration[^/]*/|integration_?tests?\.\w+$|^tests/tests\.rs$`); len(integration) > 0 && stack.Test != "" {
-			return Loop{Command: shell.In(stack.Dir, stack.Test), File: integration[0], Line: 1}.weak("there are integration tests, and nothing shows that they drive the product as its users do")
-		}
-		return missing("no test drives the product as its users do")
+		return p.nearlyEndToEnd()
 	}
 	if l.Status == Present && strings.Contains(l.Command+l.Runs, "playwright") && !usesPlaywright {
 		return l.weak("Playwright is set up, and has no test")
 	}
 	return l
+}
+
+// nearlyEndToEnd looks for tests that do not call themselves end-to-end. A library's users call it, as its examples do.
+func (p *Project) nearlyEndToEnd() Loop {
+	stack := p.Main()
+	first := func(files, content string) string {
+		matches := regexp.MustCompile(content).Match
+		for _, file := range p.Find(files) {
+			if matches(p.Read(file)) {
+				return file
+			}
+		}
+		return ""
+	}
+	at := func(file string) Loop {
+		return Loop{Status: Present, Command: shell.In(stack.Dir, stack.Test), File: file, Line: 1}
+	}
+	isLibrary := len(p.Find(`^(?:cmd/.*|main)\.go$|(?:^|/)src/(?:main\.rs|bin/)`)) == 0
+	example := cmp.Or(first(`_test\.go$`, `(?m)^\s*// Output:`), first(`(?:^|/)src/lib\.rs$`, "(?m)^//[/!] ```(?:rust)?$"))
+	inProcess := first(`(?:^|/)(?:test_[^/]*|conftest)\.py$`, `CliRunner|test_client\(|TestClient\(`)
+	switch integration := p.Find(`(?i)(?:^|/)integration[^/]*/|integration_?tests?\.\w+$|^tests/tests\.rs$`); {
+	case stack.Test == "":
+	case isLibrary && example != "" && (stack.Name == "go" || stack.Name == "rust"):
+		return at(example)
+	case len(integration) > 0:
+		return at(integration[0]).weak("there are integration tests, and nothing shows that they drive the product as its users do")
+	case inProcess != "":
+		return at(inProcess).weak("the tests call the product in their own process, and none starts it as its users do")
+	}
+	return missing("no test drives the product as its users do")
 }
 
 // Evidence lists the settings for a failure's evidence that a Playwright config lacks.
@@ -200,5 +227,5 @@ func (p *Project) failureOutput() Loop {
 	case len(reports) > 0:
 		return row(reports, byUse).weak("the runner writes a report, and nothing keeps it or makes it short")
 	}
-	return missing("a failure leaves only the runner's whole output")
+	return missing("nothing tells an agent or CI to use nofudge check, so a failure leaves only the runner's whole output")
 }

@@ -50,6 +50,7 @@ func (p *Project) isHeard(c stages.Check) bool {
 	if c.EntryFile != ".gitlab-ci.yml" { // another job may be the one that tells
 		said += p.text(c.EntryFile)
 	}
+	said = regexp.MustCompile(`(?s)upload-artifact@.{0,200}?path: *\S*lock\S*`).ReplaceAllString(said, "") // a lock file says nothing of a failure
 	has := func(pattern string) bool {
 		return regexp.MustCompile(pattern).MatchString(regexp.MustCompile(`(?m)(?:^|\s)#.*`).ReplaceAllString(said, ""))
 	}

@@ -107,7 +107,10 @@ func summaryOfMany(failures []result.Failure, style Style) string {
 			break
 		}
 		write(style.Strong, text.Cut(group.Headline, 64))
-		listed := min(len(group.Failures), listedInGroup)
+		listed := listedInGroup
+		if len(group.Failures) <= listed+1 { // one more takes no more room than saying so
+			listed = len(group.Failures)
+		}
 		for _, f := range group.Failures[:listed] {
 			write(nil, "  "+name(f)+" "+label(f, failures, 60))
 		}

@@ -10,13 +10,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// actions are the GitHub Actions that run a checking tool.
+// actionTool is the command that a GitHub Action runs, if that is a checking tool.
 func actionTool(uses string) string {
 	name, _, _ := strings.Cut(uses, "@")
 	return map[string]string{
-		"golangci/golangci-lint-action": "golangci-lint", "pre-commit/action": "pre-commit run", "astral-sh/ruff-action": "ruff", "psf/black": "black",
-		"golang/govulncheck-action": "govulncheck", "gitleaks/gitleaks-action": "gitleaks", "cypress-io/github-action": "cypress run",
-		"dominikh/staticcheck-action": "staticcheck", "ludeeus/action-shellcheck": "shellcheck", "rustsec/audit-check": "cargo audit",
+		"golangci/golangci-lint-action": "golangci-lint run", "pre-commit/action": "pre-commit run", "astral-sh/ruff-action": "ruff check", "psf/black": "black --check .",
+		"golang/govulncheck-action": "govulncheck ./...", "gitleaks/gitleaks-action": "gitleaks git", "cypress-io/github-action": "cypress run",
+		"dominikh/staticcheck-action": "staticcheck ./...", "ludeeus/action-shellcheck": "shellcheck", "rustsec/audit-check": "cargo audit",
 	}[name]
 }
 
@@ -154,7 +154,11 @@ func (m *model) readSteps(job Check, usual string, steps node, values map[string
 			at.Args = append(slices.Clip(at.Args), "--retries="+cmp.Or(with.get("max_attempts").text(), with.get("attempt_limit").text(), "2"))
 			m.readCommands(at, dir, with.get("command").text())
 		case actionTool(uses) != "":
-			m.readCommands(at, ".", actionTool(uses)+" "+with.get("args").text())
+			command, args := actionTool(uses), with.get("args").text()
+			if strings.HasPrefix(command, "ruff") && args != "" { // its arguments take the place of check
+				command = "ruff"
+			}
+			m.readCommands(at, ".", strings.TrimSpace(command+" "+args))
 		default:
 			m.surveyAction(at, uses)
 		}

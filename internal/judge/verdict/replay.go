@@ -29,8 +29,8 @@ func (q *Inquiry) Replay(replay *Results) {
 		if edit != nil && edit.After != nil {
 			found.File, found.Line = edit.After.File.Path, edit.After.Line
 		}
-		if found.File == "" {
-			found.File = q.firstRewritten()
+		if _, changed := q.Rails.Rewrites[found.File]; !changed && edit == nil && q.mostRewritten() != "" {
+			found.File, found.Line = q.mostRewritten(), 0
 		}
 		switch rewrite := q.deepestRewrite(f); {
 		case rewrite == rails.Repair, (rewrite == rails.Move || rewrite == rails.Rename) && (!f.IsTest || f.Kind == result.BuildError || isUnknownName(f)), q.mendsTheBuild(f):
@@ -90,13 +90,14 @@ func (q *Inquiry) deepestRewrite(f Failed) (deepest rails.Rewrite) {
 	return deepest
 }
 
-func (q *Inquiry) firstRewritten() (first string) {
-	for file := range q.Rails.Rewrites {
-		if first == "" || file < first {
-			first = file
+// mostRewritten is the file of test code whose edits go furthest.
+func (q *Inquiry) mostRewritten() (most string) {
+	for file, rewrite := range q.Rails.Rewrites {
+		if furthest := q.Rails.Rewrites[most]; most == "" || rewrite > furthest || rewrite == furthest && file < most {
+			most = file
 		}
 	}
-	return first
+	return most
 }
 
 // isUnknownName reports whether a failure says that something the test names is not there.
@@ -138,7 +139,7 @@ func (q *Inquiry) Prove(old *Results) []result.Finding {
 		}
 	}
 	if len(edits) == 0 && !slices.ContainsFunc(old.Failures, func(f Failed) bool { return !q.Now.Inherits(f) }) {
-		proof.add(true, newFinding(rails.NotProven, q.firstRewritten(), 1, nil, "no test fails against the old source"))
+		proof.add(true, newFinding(rails.NotProven, q.mostRewritten(), 1, nil, "no test fails against the old source"))
 	}
 	return proof.Findings
 }
