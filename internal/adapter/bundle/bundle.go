@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -96,18 +97,20 @@ func exists(parts ...string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// maxText is far above any goal or script.
-const maxText = 4 << 20
-
 // readText returns "" for a file that is not there.
 func readText(parts ...string) string {
-	data, _ := os.ReadFile(filepath.Join(parts...))
-	data, _ = io.ReadAll(io.LimitReader(text.Decode(bytes.NewReader(data)), maxText)) // memory can be read
+	data, _ := limit.ReadFile(filepath.Join(parts...), limit.Settings)
+	data, _ = io.ReadAll(text.Decode(bytes.NewReader(data))) // memory can be read
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
 // Load reads the bundle in dir, and freezes its files.
 func Load(root, dir string) (*Bundle, error) {
+	for _, name := range []string{GoalFile, SettingsFile} {
+		if _, err := limit.ReadFile(filepath.Join(root, dir, name), limit.Settings); limit.Passed(err) {
+			return nil, err
+		}
+	}
 	b := &Bundle{Dir: dir, Goal: strings.TrimSpace(readText(root, dir, GoalFile)), Permissions: readText(root, dir, "PERMISSIONS.md")}
 	switch {
 	case !exists(root, dir, SettingsFile):

@@ -9,6 +9,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nofudge/nofudge/internal/base/shell"
 )
 
 // Metric is a number that a loop works on.
@@ -49,7 +51,7 @@ func metricOf(command, script string) *Metric {
 // walkShell visits the commands of a script in order, with their words expanded as far as its plain
 // assignments tell, and a "!" first if their success fails the script. It returns env with those. A script that cannot be parsed has no commands.
 func walkShell(script string, env []string, visit func(line int, words []string)) []string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	file, err := shell.Parse(script)
 	if err != nil {
 		return env
 	}

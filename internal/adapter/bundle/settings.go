@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -57,6 +58,9 @@ const foreign = `verifyPreflight costPreset handoffModel handoffMinIteration del
 	reviewBlockerRecheck syncOnSuccess syncPostgres notifyTelegram telegramAttachReview completionSignal exportTranscript smokeScripts siblingRepos`
 
 func object(data string) (map[string]json.RawMessage, error) {
+	if err := limit.JSON([]byte(data)); err != nil {
+		return nil, err
+	}
 	standard, err := hujson.Standardize([]byte(data + "\n"))
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))

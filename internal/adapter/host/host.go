@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -64,7 +65,7 @@ func (h Host) OnPath() bool { return proc.OnPath(h.Program) }
 
 // InstalledIn reports whether a project gives the host nofudge's hooks.
 func (h Host) InstalledIn(root string) bool {
-	data, _ := os.ReadFile(filepath.Join(root, h.Setup.File)) // a file that is not there holds none
+	data, _ := limit.ReadFile(filepath.Join(root, h.Setup.File), limit.Settings) // a file that is not there holds none
 	return strings.Contains(string(data), Marker+h.Name)
 }
 

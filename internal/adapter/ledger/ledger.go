@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -61,7 +61,7 @@ type document struct{ hujson.Value }
 
 // open reads a document, or starts one with the text empty.
 func open(file, empty string) (*document, error) {
-	data, err := os.ReadFile(file)
+	data, err := limit.ReadFile(file, limit.Settings)
 	if errors.Is(err, fs.ErrNotExist) && empty != "" {
 		data, err = []byte(empty), nil
 	}
@@ -69,6 +69,9 @@ func open(file, empty string) (*document, error) {
 		return nil, err
 	}
 	data, _ = io.ReadAll(text.Decode(bytes.NewReader(data))) // memory can be read
+	if err := limit.JSON(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	value, err := hujson.Parse(data)
 	if err != nil || value.Value.Kind() != '{' || !value.IsStandard() {
 		return nil, fmt.Errorf("%s is not a JSON object; repair it", file)

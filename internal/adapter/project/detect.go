@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/shell"
 )
 
@@ -37,7 +38,7 @@ func (f folder) first(names ...string) string {
 }
 
 func (f folder) read(name string) string {
-	data, _ := os.ReadFile(f.path(name)) // a file that cannot be read says nothing
+	data, _ := limit.ReadFile(f.path(name), limit.Settings) // a file that cannot be read says nothing
 	return strings.TrimPrefix(string(data), "\ufeff")
 }
 

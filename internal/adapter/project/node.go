@@ -2,8 +2,11 @@ package project
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 type manifest struct {
@@ -18,7 +21,9 @@ func (f folder) manifest() (manifest, error) {
 	if f.first("package.json") == "" {
 		return m, nil
 	}
-	if err := json.Unmarshal([]byte(f.read("package.json")), &m); err != nil {
+	if _, err := limit.ReadFile(f.path("package.json"), limit.Settings); limit.Passed(err) {
+		return m, fmt.Errorf("%w; name the command after --", errors.Unwrap(err))
+	} else if err := json.Unmarshal([]byte(f.read("package.json")), &m); err != nil {
 		return m, fmt.Errorf("this is not valid JSON (%w); repair it, or name the command after --", err)
 	}
 	return m, nil

@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -45,10 +46,10 @@ func formats() []format {
 // Read reads a report of any known format. A byte order mark, UTF-16, CRLF, and lines before the
 // report such as a package manager's banner make no difference.
 func Read(r io.Reader) (result.Report, error) {
-	in := bufio.NewReaderSize(text.Decode(r), window)
+	in := bufio.NewReaderSize(text.Decode(limit.Reader(r, limit.Report)), window)
 	head, err := in.Peek(window)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return result.Report{}, err
+		return result.Report{}, describe("", 0, err)
 	}
 	for offset := 0; offset < len(head); {
 		rest := head[offset:]
@@ -75,6 +76,11 @@ func Read(r io.Reader) (result.Report, error) {
 }
 
 func describe(format string, skippedLines int, err error) error {
+	if limit.Passed(err) {
+		return fmt.Errorf("%w; split the run into several reports", err)
+	} else if format == "" {
+		return err
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || strings.Contains(err.Error(), "unexpected EOF") {
 		return fmt.Errorf("this %s report is cut off; the run may have been killed, or the download incomplete, so get the file again", format)
 	}

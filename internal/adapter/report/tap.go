@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -34,7 +35,9 @@ func readTAP(r io.Reader) (result.Report, error) {
 	tap := tapText{started: true}
 	err := text.EachLine(r, maxLine, func(line []byte) { tap.feed(text.Clean(string(line))) })
 	out, _ := tap.report()
-	if err == nil && out.Unfinished {
+	if tap.tooDeep {
+		err = limit.ErrDeep
+	} else if err == nil && out.Unfinished {
 		err = io.ErrUnexpectedEOF
 	}
 	return out, err
@@ -49,6 +52,8 @@ type tapText struct {
 	hasPlan       bool
 	// inYAML is true inside the diagnostic block of the last point.
 	inYAML bool
+	// tooDeep ends the reading.
+	tooDeep bool
 }
 
 type tapPoint struct {
@@ -63,7 +68,7 @@ func (t *tapText) feed(line string) {
 	if strings.HasPrefix(line, "TAP version ") {
 		t.started = true
 	}
-	if !t.started {
+	if !t.started || t.tooDeep {
 		return
 	}
 	trimmed := strings.TrimSpace(line)
@@ -93,7 +98,7 @@ func (t *tapText) feed(line string) {
 
 func (t *tapText) addPoint(indent int, line string) {
 	m := tapPatterns().point.FindStringSubmatch(line)
-	if m == nil {
+	if t.tooDeep = m != nil && indent > 4*limit.Depth; m == nil || t.tooDeep {
 		return
 	}
 	if indent == 0 {
@@ -118,7 +123,7 @@ func (t *tapText) addPoint(indent int, line string) {
 }
 
 func (t *tapText) report() (result.Report, bool) {
-	out := result.Report{Unfinished: !t.hasPlan || t.seen < t.planned}
+	out := result.Report{Unfinished: t.tooDeep || !t.hasPlan || t.seen < t.planned}
 	for _, point := range t.points {
 		if point.suite {
 			continue

@@ -12,15 +12,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 const (
 	oldestVersion, newestVersion = 7, 10
-	// maxEvent bounds one line of a trace, and maxEntry what one entry may unpack to.
+	// maxEvent bounds one line of a trace.
 	maxEvent = 4 << 20
-	maxEntry = 1 << 30
 	// maxItems bounds the actions, requests and console lines that are kept.
 	maxItems = 50_000
 )
@@ -59,6 +59,12 @@ func read(archive *zip.Reader) (result.Trace, error) {
 	if len(events) == 0 {
 		return r.trace, fmt.Errorf("it holds no trace events")
 	}
+	var size uint64
+	for _, entry := range slices.Concat(events, network) { // no entry unpacks to more than it declares
+		if size += min(entry.UncompressedSize64, limit.Report+1); size > limit.Report {
+			return r.trace, limit.Size(limit.Report)
+		}
+	}
 	for _, entry := range events {
 		r.eachLine(entry, r.addEvent)
 	}
@@ -77,7 +83,7 @@ func read(archive *zip.Reader) (result.Trace, error) {
 func (r *reader) eachLine(entry *zip.File, visit func([]byte)) {
 	file, err := entry.Open()
 	if err == nil {
-		err = text.EachLine(io.LimitReader(file, maxEntry), maxEvent, visit)
+		err = text.EachLine(file, maxEvent, visit)
 		_ = file.Close()
 	}
 	if err != nil {
@@ -85,8 +91,8 @@ func (r *reader) eachLine(entry *zip.File, visit func([]byte)) {
 	}
 }
 
-// start returns the first limit bytes of a resource. Version 10 names the entry, and older ones its hash.
-func (r *reader) start(file, hash string, limit int64) string {
+// start returns the first bytes of a resource. Version 10 names the entry, and older ones its hash.
+func (r *reader) start(file, hash string, most int64) string {
 	entry := r.entries[cmp.Or(file, "resources/"+hash)]
 	if entry == nil {
 		return ""
@@ -96,7 +102,7 @@ func (r *reader) start(file, hash string, limit int64) string {
 		return ""
 	}
 	defer func() { _ = opened.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(opened, limit)) // the part that can be read is still evidence
+	data, _ := io.ReadAll(io.LimitReader(opened, most)) // the part that can be read is still evidence
 	return string(data)
 }
 
@@ -148,7 +154,7 @@ func (r *reader) addEvent(line []byte) {
 
 func (r *reader) addConsole(level, said string) {
 	if len(r.trace.Console) < maxItems {
-		r.trace.Console = append(r.trace.Console, result.ConsoleLine{Level: level, Text: text.Cut(said, 2000)})
+		r.trace.Console = append(r.trace.Console, result.ConsoleLine{Level: level, Text: strings.Clone(text.Cut(said, 2000))})
 	}
 }
 

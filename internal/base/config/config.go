@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/shell"
 )
 
@@ -150,7 +150,7 @@ func Load(root string) (Config, error) { return Defaults().Load(root) }
 
 // Load reads the settings of the project at root, over those that c has.
 func (c Config) Load(root string) (Config, error) {
-	data, err := os.ReadFile(filepath.Join(root, File))
+	data, err := limit.ReadFile(filepath.Join(root, File), limit.Settings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Config{}, err
 	}

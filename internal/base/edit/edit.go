@@ -12,6 +12,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/store"
 )
@@ -36,7 +37,7 @@ func Plan(root, name string, change func(string) (string, error)) (Edit, error) 
 		return Edit{}, errors.New("a link leads it out of the project, and nofudge changes no settings there")
 	}
 	e := Edit{Path: filepath.ToSlash(rel)}
-	data, err := os.ReadFile(filepath.Join(root, rel))
+	data, err := limit.ReadFile(filepath.Join(root, rel), limit.Settings)
 	old := string(data)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

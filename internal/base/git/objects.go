@@ -62,6 +62,20 @@ func (r Repo) Tree(commit string) (map[string]*Blob, error) {
 	return files, err
 }
 
+// Sizes says how many bytes each blob has, by id.
+func (r Repo) Sizes(ids []string) (map[string]int64, error) {
+	sizes := make(map[string]int64, len(ids))
+	if len(ids) == 0 {
+		return sizes, nil
+	}
+	out, err := r.Pipe(strings.NewReader(strings.Join(ids, "\n")+"\n"), "cat-file", "--batch-check=%(objectname) %(objectsize)", "--buffer")
+	for line := range strings.Lines(string(out)) {
+		id, size, _ := strings.Cut(strings.TrimSpace(line), " ")
+		sizes[id], _ = strconv.ParseInt(size, 10, 64) // Contents reports one that is missing
+	}
+	return sizes, err
+}
+
 // Contents reads blobs, by id.
 func (r Repo) Contents(ids []string) (map[string][]byte, error) {
 	contents := make(map[string][]byte, len(ids))

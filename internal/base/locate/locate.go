@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
 
@@ -55,9 +56,9 @@ func inside(file string, folders ...string) bool {
 	})
 }
 
-// Read returns a file of the project, or nil if it is not one or is over 8 MB.
+// Read returns a file of the project, or nil if it is not one or is too large.
 func (p *Project) Read(file string) []byte {
-	if info, err := os.Stat(filepath.Join(p.Root, file)); err != nil || info.Size() > 8<<20 || !p.Has(file) {
+	if info, err := os.Stat(filepath.Join(p.Root, file)); err != nil || info.Size() > limit.Settings || !p.Has(file) {
 		return nil
 	}
 	data, _ := os.ReadFile(filepath.Join(p.Root, file)) // an unreadable file has no excerpt

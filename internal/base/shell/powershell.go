@@ -34,7 +34,7 @@ func quotePowerShell(word string) string {
 }
 
 func translate(command string) (string, bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	file, err := Parse(command)
 	if err != nil || len(file.Stmts) != 1 {
 		return "", false
 	}

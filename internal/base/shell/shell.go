@@ -2,9 +2,12 @@
 package shell
 
 import (
+	"io"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 // Quote writes word so that a POSIX shell reads it back unchanged and expands nothing.
@@ -41,6 +44,14 @@ func In(dir, command string) string {
 
 // Check returns the syntax error in a command line, if there is one.
 func Check(command string) error {
-	_, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	_, err := Parse(command)
 	return err
 }
+
+// Source is a script for the parser, within the limits on size and nesting.
+func Source(script string) io.Reader {
+	return limit.Shallow(limit.Reader(strings.NewReader(script), limit.Script))
+}
+
+// Parse reads a script as bash would.
+func Parse(script string) (*syntax.File, error) { return syntax.NewParser().Parse(Source(script), "") }

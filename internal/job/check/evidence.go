@@ -1,13 +1,13 @@
 package check
 
 import (
-	"os"
 	"runtime"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/trace"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -37,7 +37,7 @@ func (l *lead) readEvidence() {
 		l.note("The screenshot that the report names is not here.")
 	}
 	if file := l.view.Artifact(problem.Context); file != "" {
-		data, _ := os.ReadFile(file) // the outline is only a help
+		data, _ := limit.ReadFile(file, limit.Settings) // the outline is only a help
 		l.Page = pageOutline(string(data))
 	}
 	switch l.trace = l.view.Artifact(problem.Trace); {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
 	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -60,7 +61,7 @@ func (s *Session) Close() { s.Runs.Close() }
 // learnEnvFiles learns the secrets that tests are likely to load from .env files.
 func (s *Session) learnEnvFiles(dir string) {
 	for _, name := range []string{".env", ".env.local", ".env.test", ".env.test.local", ".env.development"} {
-		data, _ := os.ReadFile(filepath.Join(s.Root, dir, name)) // most projects have none
+		data, _ := limit.ReadFile(filepath.Join(s.Root, dir, name), limit.Settings) // most projects have none
 		for line := range strings.Lines(string(data)) {
 			name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 			value, _, _ = strings.Cut(strings.TrimSpace(value), " #")

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/judge/rails"
 )
@@ -24,6 +26,8 @@ type gitChange struct {
 	head          string
 	paths         []string
 	before, after *commitSide
+	// sizes are those of the changed blobs.
+	sizes map[string]int64
 	// failure is the first error met while a rule was reading.
 	failure error
 }
@@ -90,7 +94,10 @@ func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitCha
 			ids = append(ids, d.After.ID)
 		}
 	}
-	read, err := repo.Contents(ids)
+	if c.sizes, err = repo.Sizes(ids); err != nil {
+		return nil, err
+	}
+	read, err := repo.Contents(slices.DeleteFunc(ids, func(id string) bool { return c.sizes[id] > limit.Changed }))
 	maps.Copy(contents, read)
 	for _, name := range untracked {
 		if _, known := c.before.blobs[name]; !known && name[len(name)-1] != '/' {
@@ -134,7 +141,7 @@ func (c *gitChange) baseOf(files *tree.Tree, now tree.Snapshot) (tree.Snapshot, 
 	replaced := map[string]*tree.Content{}
 	for _, name := range c.paths {
 		if replaced[name] = nil; c.before.Read(name) != nil {
-			replaced[name] = &tree.Content{Data: c.before.Read(name), Mode: c.before.blobs[name].Mode}
+			replaced[name] = &tree.Content{Data: c.before.whole(c.before.blobs[name]), Mode: c.before.blobs[name].Mode}
 		}
 	}
 	return files.With(now, replaced)
@@ -166,6 +173,18 @@ func (s *commitSide) Read(name string) []byte {
 	if blob == nil {
 		return nil
 	}
+	if s.change.sizes[blob.ID] > limit.Changed {
+		return oversized(s.change.sizes[blob.ID])
+	}
+	return s.whole(blob)
+}
+
+// oversized stands for a file that no rule reads. It is binary, and too large to outline.
+func oversized(size int64) []byte {
+	return binary.AppendVarint(make([]byte, limit.Source), size)
+}
+
+func (s *commitSide) whole(blob *git.Blob) []byte {
 	if s.contents[blob.ID] == nil {
 		read, err := s.change.repo.Contents([]string{blob.ID})
 		s.change.fail(err)
@@ -194,8 +213,8 @@ func (w workSide) Read(name string) []byte {
 		return []byte(target)
 	case !info.Mode().IsRegular():
 		return nil
-	case info.Size() > 32<<20:
-		return []byte{0} // no rule reads a file of that size
+	case info.Size() > limit.Changed:
+		return oversized(info.Size())
 	}
 	data, err := os.ReadFile(full)
 	w.fail(err)

@@ -17,12 +17,10 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/proc"
 )
-
-// maxPayload is far above any tool call that a model can write.
-const maxPayload = 64 << 20
 
 // prefix starts everything that a hook says.
 const prefix = "nofudge: "
@@ -47,8 +45,10 @@ func Run(dir, hostName, event string, stdin io.Reader, stdout, stderr io.Writer)
 			c.log(fmt.Errorf("crashed: %v\n%s", crash, debug.Stack()))
 		}
 	}()
-	payload, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
-	if err == nil {
+	payload, err := io.ReadAll(limit.Reader(stdin, limit.Payload))
+	if err != nil {
+		err = fmt.Errorf("the hook's input was not judged: %w", err)
+	} else {
 		c.host, err = host.Named(hostName)
 	}
 	if err == nil {

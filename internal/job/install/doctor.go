@@ -2,7 +2,6 @@ package install
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -63,7 +63,7 @@ func Doctor(workspace check.Workspace) []Diagnosis {
 
 func reader(root string) stages.Reader {
 	return func(name string) []byte {
-		data, _ := os.ReadFile(filepath.Join(root, name)) // a file that is not there holds nothing
+		data, _ := limit.ReadFile(filepath.Join(root, name), limit.Settings) // a file that is not there holds nothing
 		return data
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 // settings is the text of a host's JSON settings, which may have comments. It is changed by
@@ -23,6 +24,9 @@ type settings struct {
 }
 
 func parseSettings(text string) (*settings, error) {
+	if err := limit.JSON([]byte(text)); err != nil {
+		return nil, err
+	}
 	root, err := hujson.Parse([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))

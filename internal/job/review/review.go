@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
 	"github.com/nofudge/nofudge/internal/base/edit"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/audit"
@@ -37,9 +37,9 @@ func Read(ctx context.Context, workspace check.Workspace, name string, stdin io.
 	case "":
 		data, err = fetch(ctx, workspace)
 	case "-":
-		data, err = io.ReadAll(stdin)
+		data, err = io.ReadAll(limit.Reader(stdin, limit.Report))
 	default:
-		data, err = os.ReadFile(name)
+		data, err = limit.ReadFile(name, limit.Report)
 	}
 	if err != nil {
 		return r, fmt.Errorf("cannot read the comments: %w", err)

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -32,9 +33,6 @@ type Input struct {
 	found   bool
 	entries int
 }
-
-// maxInput is far above any triage file or agent's transcript.
-const maxInput = 256 << 20
 
 // Read reads a file, or standard input for "-", or with no name the failures of the last run. A test
 // runner's own report gets its dossiers written.
@@ -54,7 +52,7 @@ func Read(workspace check.Workspace, name string, stdin io.Reader) (in Input, er
 		defer func() { _ = file.Close() }()
 		stdin = file
 	}
-	data, err := io.ReadAll(io.LimitReader(text.Decode(stdin), maxInput))
+	data, err := io.ReadAll(text.Decode(limit.Reader(stdin, limit.Report)))
 	if err == nil {
 		in, err = Parse(data)
 		in.place(workspace.Root)

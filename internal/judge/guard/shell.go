@@ -10,6 +10,9 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
+	posix "github.com/nofudge/nofudge/internal/base/shell"
 )
 
 // unknown stands in a word for a part that only running the command could tell. temporary is the
@@ -165,7 +168,10 @@ func (s *shell) literal(word *syntax.Word) string {
 // source follows a script, and returns what it prints. A shell runs the lines before a syntax error.
 func (s *shell) source(script, stdin string) string {
 	parsed, err := parse(syntax.LangBash, script)
-	if err != nil {
+	if limit.Passed(err) {
+		s.object(Objection{Rule: SkipHooks, What: "The command cannot be judged: " + err.Error() + ".", Instead: "Split it, and write long text with your edit tool."})
+		return unknown
+	} else if err != nil {
 		s.Opaque = true
 		// The user's shell may be zsh, and bash reads (( as two brackets when no arithmetic follows.
 		zsh, _ := parse(syntax.LangZsh, script)
@@ -177,7 +183,7 @@ func (s *shell) source(script, stdin string) string {
 
 // parse returns the statements before the first error.
 func parse(language syntax.LangVariant, script string) (list []*syntax.Stmt, failure error) {
-	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(strings.NewReader(script)) {
+	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(posix.Source(script)) {
 		if failure = err; stmt != nil && err == nil {
 			list = append(list, stmt)
 		}

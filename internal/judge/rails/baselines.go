@@ -63,7 +63,7 @@ func (j *judge) ownerOf(baseline string) *source.File {
 		path.Join(path.Dir(dir), strings.TrimSuffix(path.Base(baseline), ".ambr")+".py"),
 	} {
 		if source.LanguageOf(name) != "" && j.After.Read(name) != nil {
-			return outline(name, j.After.Read(name))
+			return source.Parse(name, j.After.Read(name))
 		}
 	}
 	return nil

@@ -106,19 +106,25 @@ type judge struct {
 	nearby map[string]*source.File
 	// oldNames holds the names of the tests that the changed files had.
 	oldNames map[string]bool
+	listed   map[identity]bool
 }
 
-// maxSource is the size above which a file is taken to be generated, and is not outlined.
-const maxSource = 2 << 20
+// identity is that of a finding or a note, so that none is there twice.
+type identity struct {
+	in   *[]result.Finding
+	line int
+	what string
+}
 
 // Judge applies every rule.
 func Judge(change Change) Result {
-	j := &judge{Change: change, nearby: map[string]*source.File{}, oldNames: map[string]bool{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
+	j := &judge{Change: change, nearby: map[string]*source.File{}, oldNames: map[string]bool{}, listed: map[identity]bool{}, Result: Result{Findings: []result.Finding{}, Notes: []result.Finding{}}}
 	j.load()
 	j.product = newProduct(j)
 	j.SourceChanged = j.changed
 	j.judgeTests()
 	for _, f := range j.files {
+		j.judgeUnread(f)
 		j.judgeHandlers(f)
 		j.judgeSuppressions(f)
 		j.judgeSpecialCases(f)
@@ -145,7 +151,7 @@ func (j *judge) load() {
 	for range runtime.GOMAXPROCS(0) {
 		parsers.Go(func() {
 			for f := range queue {
-				f.before, f.after = outline(f.path, f.oldText), outline(f.path, f.newText)
+				f.before, f.after = source.Parse(f.path, f.oldText), source.Parse(f.path, f.newText)
 				f.added, f.removed = changedLines(f.before, f.after)
 			}
 		})
@@ -157,12 +163,12 @@ func (j *judge) load() {
 	parsers.Wait()
 }
 
-// outline parses one side of a file. A file that is absent has an empty outline.
-func outline(name string, content []byte) *source.File {
-	if len(content) > maxSource {
-		content = nil
+// judgeUnread speaks of a file that is past the limits. Tests that were there may have been weakened unseen.
+func (j *judge) judgeUnread(f *file) {
+	if f.after != nil && cmp.Or(f.after.Unread, f.before.Unread) != nil {
+		found := finding(AssertionWeakened, f.path, 1, "this file was not judged: %s; split it, or if it is generated, list it in rails.ignore", cmp.Or(f.after.Unread, f.before.Unread))
+		j.add(map[bool]severity{true: blocks, false: remark}[f.oldText != nil && source.NamedAsTest(f.path)], found)
 	}
-	return source.Parse(name, content)
 }
 
 func isVendored(name string) bool {
@@ -225,10 +231,9 @@ func (j *judge) add(how severity, f result.Finding) {
 	} else {
 		f.Instead = ""
 	}
-	if !slices.ContainsFunc(*list, func(other result.Finding) bool {
-		return other.ID == f.ID && other.Line == f.Line || other.Rule == f.Rule && other.File == f.File && other.Line == f.Line && other.Before == f.Before && other.After == f.After
-	}) {
-		*list = append(*list, f)
+	byID, byText := identity{list, f.Line, f.ID}, identity{list, f.Line, strings.Join([]string{f.Rule, f.File, f.Before, f.After}, "\x00")}
+	if !j.listed[byID] && !j.listed[byText] {
+		*list, j.listed[byID], j.listed[byText] = append(*list, f), true, true
 	}
 }
 

@@ -231,7 +231,7 @@ func (j *judge) testsNear(name, function string) (tests []*source.Test) {
 	slices.SortStableFunc(candidates, func(a, b string) int { return rank(a) - rank(b) })
 	for _, other := range candidates[:min(len(candidates), 12)] {
 		if j.nearby[other] == nil {
-			j.nearby[other] = outline(other, j.Before.Read(other))
+			j.nearby[other] = source.Parse(other, j.Before.Read(other))
 		}
 		if rank(other) < 2 || j.nearby[other].Code.Has(function) {
 			tests = append(tests, j.nearby[other].Tests...)

@@ -1,6 +1,7 @@
 package rails
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -56,18 +57,40 @@ func (j *judge) judgeTests() {
 			j.judgeMarks(nil, now)
 		}
 	}
+	near, twins := candidates(fresh), map[string]*source.Test{}
+	for _, now := range slices.Backward(after) {
+		twins[now.Key()] = now
+	}
 	for _, old := range before {
 		now := pairs[old]
 		switch {
 		case now == nil:
-			j.judgeLost(old, fresh, after)
+			j.judgeLost(old, near(old), twins[old.Key()])
 			continue
 		case now.Key() != old.Key():
-			j.Edits = append(j.Edits, j.judgeBody(old, now, fresh))
+			j.Edits = append(j.Edits, j.judgeBody(old, now, near(old)))
 		case now.File.Path != old.File.Path || !slices.Equal(now.Title, old.Title):
 			j.Edits = append(j.Edits, Edit{Before: old, After: now, Fate: Moved})
 		}
 		j.judgeMarks(old, now)
+	}
+}
+
+// candidates returns the tests with which an old one is compared: all of them, or if they are
+// very many, those nearest to its place in its own file.
+func candidates(all []*source.Test) func(old *source.Test) []*source.Test {
+	const many, nearest = 1000, 25
+	byFile := map[string][]*source.Test{}
+	for _, t := range slices.SortedStableFunc(slices.Values(all), func(a, b *source.Test) int { return a.Line - b.Line }) {
+		byFile[t.File.Path] = append(byFile[t.File.Path], t)
+	}
+	return func(old *source.Test) []*source.Test {
+		if len(all) <= many {
+			return all
+		}
+		own := byFile[old.File.Path]
+		at, _ := slices.BinarySearchFunc(own, old.Line, func(t *source.Test, line int) int { return t.Line - line })
+		return own[max(0, at-nearest):min(len(own), at+nearest)]
 	}
 }
 
@@ -161,13 +184,13 @@ func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
 		score    float64
 	}
 	var matches []match
-	left := slices.DeleteFunc(slices.Clone(after), func(t *source.Test) bool { return taken[t] })
+	left := candidates(slices.DeleteFunc(slices.Clone(after), func(t *source.Test) bool { return taken[t] }))
 	for _, old := range before {
 		if pairs[old] != nil || len(matches) > 20_000 {
 			continue
 		}
 		words := texts(old.Body)
-		for _, now := range left {
+		for _, now := range left(old) {
 			score := (similarity(words, texts(now.Body)) + similarity(old.Values(), now.Values())) / 2
 			if old.Name() == now.Name() && !handedOver(old, now) {
 				score += 0.3
@@ -186,13 +209,9 @@ func pairTests(before, after []*source.Test) map[*source.Test]*source.Test {
 	return pairs
 }
 
-// judgeLost judges a test that has no successor of its own.
-func (j *judge) judgeLost(old *source.Test, fresh, all []*source.Test) {
-	heir := j.heirOf(old, fresh)
-	if i := slices.IndexFunc(all, func(t *source.Test) bool { return t.Key() == old.Key() }); i >= 0 {
-		heir = all[i] // it was there twice
-	}
-	if heir != nil {
+// judgeLost judges a test that has no successor of its own. twin is one that is just the same, if it was there twice.
+func (j *judge) judgeLost(old *source.Test, fresh []*source.Test, twin *source.Test) {
+	if heir := cmp.Or(twin, j.heirOf(old, fresh)); heir != nil {
 		j.Edits = append(j.Edits, Edit{Before: old, After: heir, Fate: Merged})
 		j.judgeMarks(old, heir)
 		return

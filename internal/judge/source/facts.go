@@ -193,7 +193,7 @@ func valuesOf(token Token, inTable bool) []string {
 	if inTable && token.Kind == String && strings.ContainsAny(token.Text, ",|") {
 		for _, cell := range strings.FieldsFunc(token.Text, func(r rune) bool { return r == ',' || r == '|' || r == '\n' }) {
 			cell = strings.Trim(strings.TrimSpace(cell), `${}'"`)
-			if cells, _ := lex(JS, cell); len(cells) == 1 {
+			if cells, _, _ := lex(JS, cell); len(cells) == 1 {
 				cell = cells[0].Text
 			}
 			values = append(values, cell)

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 // File is the outline of one file.
@@ -15,6 +17,8 @@ type File struct {
 	Tests       []*Test
 	// Helpers are other files in which to look for the definitions that tests use.
 	Helpers []*File
+	// Unread says which limit the file is past. Its outline is then empty.
+	Unread error
 
 	// forTests is true when the path says that all of the file is test code.
 	forTests bool
@@ -35,11 +39,13 @@ func ParseTests(path string, content []byte) *File {
 }
 
 func parse(path string, content []byte, forTests bool) *File {
-	f := &File{Path: path, Language: LanguageOf(path), forTests: forTests, text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
-	if f.Language == "" {
+	if LanguageOf(path) == "" {
 		return nil
 	}
-	f.Code, f.Comments = lex(f.Language, f.text)
+	f := &File{Path: path, Language: LanguageOf(path), forTests: forTests, text: strings.TrimPrefix(string(content), "\ufeff"), byName: map[string][]*Definition{}}
+	if f.Unread = limit.Size(limit.Source); len(content) <= limit.Source {
+		f.Code, f.Comments, f.Unread = lex(f.Language, f.text)
+	}
 	f.findDefinitions()
 	if f.forTests || f.Language != JS && f.Language != Python && f.Language != Ruby {
 		f.findTests()

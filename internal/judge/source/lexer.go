@@ -3,6 +3,8 @@ package source
 import (
 	"strconv"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 // Comment is a comment, or a C# or F# directive, with its markers.
@@ -24,12 +26,17 @@ type lexer struct {
 	open              []int
 	// heredocs are the Ruby heredocs whose bodies start on the next line, as token indexes.
 	heredocs []int
+	// wasted counts the bytes that were searched in vain for the end of a literal.
+	wasted int
 }
 
-func lex(language Language, text string) (Code, []Comment) {
+// lex returns an error, and no code, for text that is too tangled to read in good time.
+func lex(language Language, text string) (Code, []Comment, error) {
 	l := &lexer{language: language, text: strings.TrimPrefix(text, "\ufeff"), line: 1, first: true, tokens: make(Code, 0, len(text)/3)}
 	for l.at < len(l.text) {
 		switch c := l.text[l.at]; {
+		case len(l.open) > limit.Depth || l.wasted > limit.Depth*len(l.text):
+			return nil, nil, limit.ErrDeep
 		case c == '\n':
 			l.at++
 			l.line, l.lineStart, l.first = l.line+1, l.at, true
@@ -46,7 +53,7 @@ func lex(language Language, text string) (Code, []Comment) {
 			l.punctuation()
 		}
 	}
-	return l.tokens, l.comments
+	return l.tokens, l.comments, nil
 }
 
 func isLetter(c byte) bool {
@@ -249,6 +256,7 @@ func (l *lexer) quoted(from int) bool {
 			return true
 		}
 	}
+	l.wasted += map[bool]int{true: len(l.text), false: l.lineEnd()}[spansLines] - from
 	return false
 }
 
@@ -273,6 +281,7 @@ func (l *lexer) pattern() bool {
 			return true
 		}
 	}
+	l.wasted += l.lineEnd() - l.at
 	return false
 }
 

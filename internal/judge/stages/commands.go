@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/shell"
 )
 
 // kindOf says what a tool checks, or "" if it is no checking tool.
@@ -37,7 +38,7 @@ var expression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // readCommands finds the checks in a piece of shell. at holds what is known of them so far.
 func (m *model) readCommands(at Check, dir, script string) {
 	script = expression().ReplaceAllString(script, "$$EXPRESSION")
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	file, err := shell.Parse(script)
 	if err != nil {
 		m.canFail = true
 		return
