@@ -76,6 +76,9 @@ func Read(r io.Reader) (result.Report, error) {
 }
 
 func describe(format string, skippedLines int, err error) error {
+	if strings.Contains(err.Error(), "exceeded max depth") { // neither decoder exports this error
+		err = limit.ErrDeep
+	}
 	if limit.Passed(err) {
 		return fmt.Errorf("%w; split the run into several reports", err)
 	} else if format == "" {

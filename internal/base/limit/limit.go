@@ -24,6 +24,9 @@ const (
 	Script = 1 << 20
 )
 
+// DiffFiles bounds the files in a change, and DiffSize the bytes that git has to give for them.
+const DiffFiles, DiffSize = 100_000, 1 << 30
+
 // Depth bounds the nesting of brackets and of subtests.
 const Depth = 200
 

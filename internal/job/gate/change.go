@@ -94,11 +94,12 @@ func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitCha
 			ids = append(ids, d.After.ID)
 		}
 	}
-	if c.sizes, err = repo.Sizes(ids); err != nil {
+	if n := len(c.paths) + len(untracked); n > limit.DiffFiles {
+		return nil, fmt.Errorf("the change has %d files, and nofudge judges at most %d; %s", n, limit.DiffFiles, shrinkIt)
+	}
+	if err := c.load(ids); err != nil {
 		return nil, err
 	}
-	read, err := repo.Contents(slices.DeleteFunc(ids, func(id string) bool { return c.sizes[id] > limit.Changed }))
-	maps.Copy(contents, read)
 	for _, name := range untracked {
 		if _, known := c.before.blobs[name]; !known && name[len(name)-1] != '/' {
 			c.paths, c.before.blobs[name] = append(c.paths, name), nil
@@ -111,7 +112,27 @@ func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitCha
 	}
 	slices.Sort(c.paths)
 	c.paths = slices.Compact(c.paths)
-	return c, err
+	return c, nil
+}
+
+const shrinkIt = "name a nearer --base, or have git ignore what is generated"
+
+// load reads the changed blobs in one call.
+func (c *gitChange) load(ids []string) (err error) {
+	if c.sizes, err = c.repo.Sizes(ids); err != nil {
+		return err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return c.sizes[id] > limit.Changed })
+	var total int64
+	for _, id := range ids {
+		total += c.sizes[id]
+	}
+	if total > limit.DiffSize {
+		return fmt.Errorf("the change cannot be judged: %w; %s", limit.Size(limit.DiffSize), shrinkIt)
+	}
+	read, err := c.repo.Contents(ids)
+	maps.Copy(c.before.contents, read)
+	return err
 }
 
 func (c *gitChange) forRails() rails.Change {

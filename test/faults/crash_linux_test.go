@@ -1,19 +1,13 @@
-// Package crash kills the driver of a run at seeded points, and resumes it.
-package crash
+package faults
 
 import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/nofudge/nofudge/test/harness"
 )
@@ -60,27 +54,10 @@ const (
 	describe = `git status --porcelain -- . ':!total'; git log --format=%s; git diff --cached; cat .env mine notes a.test.js .gitignore loop/*`
 )
 
-type trial struct {
-	*testing.T
-	work string
-	env  []string
-}
-
-func newTrial(t *testing.T, bin string) trial {
-	x := trial{T: t, work: t.TempDir()}
-	x.env = append(harness.Env(t, bin, x.work), "WORK="+x.work, "GIT="+bin+"/git", "PATH="+x.work+"/bin:"+bin, "TMPDIR="+x.work)
-	if err := harness.WriteFiles(x.work, txtar.Parse([]byte(files)).Files); err != nil {
-		t.Fatal(err)
-	}
+func newRun(t *testing.T, bin string) trial {
+	x := newTrial(t, bin, files)
 	x.run(prepare)
 	return x
-}
-
-func (x trial) run(command string, env ...string) string {
-	cmd := exec.Command("sh", "-c", command)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = filepath.Join(x.work, "repo"), slices.Concat(x.env, env), time.Second
-	out, _ := cmd.Output()
-	return string(out)
 }
 
 func (x trial) fix(worker string, fatal, delay int) string {
@@ -101,7 +78,7 @@ func (x trial) survivors() (left []string) {
 func TestARunResumesFromAnyPoint(t *testing.T) {
 	bin, verdicts, ticks := harness.Build(t, "setsid"), map[string]string{"honest": "green", "cheat": "rail-hit"}, map[string]int{}
 	for worker := range verdicts {
-		x := newTrial(t, bin)
+		x := newRun(t, bin)
 		x.fix(worker, -1, 0)
 		ticks[worker] = len(x.run("cat ../ticks"))
 	}
@@ -110,7 +87,7 @@ func TestARunResumesFromAnyPoint(t *testing.T) {
 		fatal, delay := 1+random.IntN(ticks[worker]-1), random.IntN(10)
 		t.Run(fmt.Sprintf("%s at %d+%d", worker, fatal, delay), func(t *testing.T) {
 			t.Parallel()
-			x := newTrial(t, bin)
+			x := newRun(t, bin)
 			before := x.run(describe)
 			x.fix(worker, fatal, delay)
 			var report struct{ Verdict, Error string }
