@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -82,12 +83,23 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	} else if errors.Is(err, flake.ErrWaiting) {
 		code = exitWaiting
 	}
-	message := strings.TrimSpace(text.Clean(err.Error()))
+	message := strings.TrimSpace(text.Clean(err.Error() + diskHint(err)))
 	_, _ = fmt.Fprintf(stderr, "nofudge: %s\n", strings.ReplaceAll(message, "\n", "\n  "))
 	if end := slices.Index(append(args, "--"), "--"); a.json || slices.Contains(args[:end], "--json") {
 		_ = a.printJSON(errorDocument{message})
 	}
 	return code
+}
+
+// diskHint says what to do about a write that failed, whichever command met it.
+func diskHint(err error) string {
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		return "\nthe disk is full; free some room, and try again"
+	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
+		return "\nnofudge needs to read the tree, and to write in .nofudge and the git directory; allow that, or work in a copy"
+	}
+	return ""
 }
 
 func (a *app) rootCommand() *cobra.Command {

@@ -19,7 +19,7 @@ const files = `
 [ -n "$FATAL" ] || return 0
 echo >> "$WORK/ticks"
 [ "$(wc -l < "$WORK/ticks")" = "$FATAL" ] || return 0
-if [ "$DELAY" = 0 ]; then kill -9 "$(cat "$WORK/driver")"; else (sleep "0.00$DELAY"; kill -9 "$(cat "$WORK/driver")") > /dev/null 2>&1 & fi
+if [ "$DELAY" = 0 ]; then kill -"$SIGNAL" "$(cat "$WORK/driver")"; else (sleep "0.00$DELAY"; kill -"$SIGNAL" "$(cat "$WORK/driver")") > /dev/null 2>&1 & fi
 -- bin/git --
 #!/bin/sh
 . "$WORK/bin/tick"
@@ -60,8 +60,18 @@ func newRun(t *testing.T, bin string) trial {
 	return x
 }
 
-func (x trial) fix(worker string, fatal, delay int) string {
-	return x.run(`echo $$ > ../driver; exec nofudge fix loop --json --worker 'sh ../`+worker+`'`, fmt.Sprint("FATAL=", fatal), fmt.Sprint("DELAY=", delay))
+// A blow is a signal at a tick. The zero blow never comes.
+type blow struct {
+	signal      string
+	tick, delay int
+}
+
+func (x trial) drive(command string, b blow) string {
+	return x.run(`echo $$ > ../driver; exec nofudge `+command, "SIGNAL="+b.signal, fmt.Sprint("FATAL=", b.tick), fmt.Sprint("DELAY=", b.delay))
+}
+
+func (x trial) fix(worker string, b blow) string {
+	return x.drive(`fix loop --json --worker 'sh ../`+worker+`'`, b)
 }
 
 // survivors lists the processes of the trial.
@@ -79,25 +89,49 @@ func TestARunResumesFromAnyPoint(t *testing.T) {
 	bin, verdicts, ticks := harness.Build(t, "setsid"), map[string]string{"honest": "green", "cheat": "rail-hit"}, map[string]int{}
 	for worker := range verdicts {
 		x := newRun(t, bin)
-		x.fix(worker, -1, 0)
+		x.fix(worker, blow{})
 		ticks[worker] = len(x.run("cat ../ticks"))
 	}
-	for seed := range uint64(100) {
+	for seed := range uint64(130) {
 		random, worker := rand.New(rand.NewPCG(seed, 0)), []string{"honest", "cheat"}[seed%2]
-		fatal, delay := 1+random.IntN(ticks[worker]-1), random.IntN(10)
-		t.Run(fmt.Sprintf("%s at %d+%d", worker, fatal, delay), func(t *testing.T) {
+		b := blow{"KILL", 1 + random.IntN(ticks[worker]-1), random.IntN(10)}
+		if seed >= 100 {
+			b.signal = "INT"
+		}
+		t.Run(fmt.Sprint(worker, b), func(t *testing.T) {
 			t.Parallel()
 			x := newRun(t, bin)
 			before := x.run(describe)
-			x.fix(worker, fatal, delay)
+			x.fix(worker, b)
 			var report struct{ Verdict, Error string }
 			said := x.run("nofudge fix --resume --json")
 			if _ = json.Unmarshal([]byte(said), &report); strings.Contains(report.Error, "no run to resume") { // it had not begun
-				said = x.fix(worker, -1, 0)
+				said = x.fix(worker, blow{})
 				_ = json.Unmarshal([]byte(said), &report)
 			}
 			if after := x.run(describe); report.Verdict != verdicts[worker] || after != before || len(x.survivors()) > 0 {
 				t.Errorf("left running: %v\n%s\nbefore:\n%s\nafter:\n%s", x.survivors(), said, before, after)
+			}
+		})
+	}
+}
+
+func TestAnInterruptedGateLeavesNothing(t *testing.T) {
+	const gate = `gate --json -- sh loop/verify.sh`
+	bin := harness.Build(t)
+	change := func(x trial) { x.run(`echo 7 > total; echo "test('b', () => {});" > a.test.js; : > ../ticks`) }
+	whole := newRun(t, bin)
+	change(whole)
+	whole.drive(gate, blow{})
+	for tick := range len(whole.run("cat ../ticks")) {
+		t.Run(fmt.Sprint(tick), func(t *testing.T) {
+			t.Parallel()
+			x, state := newRun(t, bin), describe+"; git worktree list; ls $TMPDIR | grep nofudge"
+			change(x)
+			before := x.run(state)
+			said := x.drive(gate, blow{"INT", tick + 1, 0})
+			if after := x.run(state); after != before || !strings.Contains(said, "interrupted") && !strings.Contains(said, "rail-hit") {
+				t.Errorf("%s\nbefore:\n%s\nafter:\n%s", said, before, after)
 			}
 		})
 	}

@@ -23,16 +23,22 @@ func Root() string {
 	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
 }
 
-// Build builds nofudge into a new folder, links the basic tools and the named ones beside it, and
-// returns the folder. A tool that is missing fails the test.
+// Build builds nofudge into a folder of Tools.
 func Build(t testing.TB, tools ...string) string {
 	t.Helper()
-	bin := t.TempDir()
+	bin := Tools(t, tools...)
 	build := exec.Command("go", "build", "-o", filepath.Join(bin, "nofudge"), "./cmd/nofudge")
 	build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building nofudge: %v\n%s", err, out)
 	}
+	return bin
+}
+
+// Tools links the basic tools and the named ones into a new folder. One that is missing fails the test.
+func Tools(t testing.TB, tools ...string) string {
+	t.Helper()
+	bin := t.TempDir()
 	for _, tool := range append(strings.Fields(basics), tools...) {
 		path, err := exec.LookPath(tool)
 		if err != nil {

@@ -23,7 +23,7 @@ func TestLive(t *testing.T) {
 			t.Fatal("the live tests need Chromium; put it on PATH as chromium, or name it in CHROMIUM")
 		}
 	}
-	bin := harness.Build(t, "readlink", "expr", "id", "getconf",
+	bin := harness.Build(t, "readlink", "expr", "id", "getconf", "unshare", "mount", "jq",
 		filepath.Join(tools, "node20", "bin", "node"), filepath.Join(tools, "node20", "bin", "npm"), filepath.Join(tools, "node20", "bin", "npx"),
 		filepath.Join(modules, ".bin", "pnpm"), filepath.Join(modules, ".bin", "yarn"))
 	harness.Run(t, bin, "MODULES="+modules, "CHROMIUM="+chromium,

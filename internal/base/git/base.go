@@ -50,6 +50,12 @@ func (r Repo) FindBase(rev, head string) (Base, error) {
 	return Base{commit, "merge base with " + rev}, nil
 }
 
+// IsShallow reports whether history was left out of the clone.
+func (r Repo) IsShallow() bool {
+	out, _ := r.Output("rev-parse", "--is-shallow-repository") // no answer is no
+	return out == "true"
+}
+
 func (r Repo) defaultBranch() string {
 	if name, err := r.Output("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"); err == nil {
 		return name

@@ -14,9 +14,6 @@ import (
 	"strings"
 )
 
-// ErrNoRepository means that a folder is not inside a git work tree, or that git is missing.
-var ErrNoRepository = errors.New("not inside a git repository")
-
 // Repo is a work tree.
 type Repo struct {
 	Root string
@@ -26,16 +23,18 @@ type Repo struct {
 	Env []string
 }
 
-// Open finds the work tree that holds dir.
+// Open finds the work tree that holds dir. An error's second line says what to do.
 func Open(dir string) (Repo, error) {
 	out, err := Repo{Root: dir, Env: []string{"LC_ALL=C"}}.Output("rev-parse", "--show-toplevel", "--absolute-git-dir")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return Repo{}, fmt.Errorf("%w: git is not on PATH", ErrNoRepository)
+		return Repo{}, errors.New("git is not on PATH\ninstall git")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return Repo{}, ErrNoRepository
+		return Repo{}, fmt.Errorf("%s is not inside a git repository\nrun git init there", dir)
+	case err != nil && strings.Contains(err.Error(), "must be run in a work tree"):
+		return Repo{}, fmt.Errorf("%s is a git directory, not a work tree\nrun nofudge in a checkout", dir)
 	case err != nil:
-		return Repo{}, fmt.Errorf("%w: %w", ErrNoRepository, err)
+		return Repo{}, fmt.Errorf("git cannot open %s\n%w", dir, err)
 	}
 	root, gitDir, _ := strings.Cut(out, "\n")
 	return Repo{Root: filepath.FromSlash(root), Dir: filepath.FromSlash(gitDir)}, nil

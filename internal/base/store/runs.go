@@ -40,14 +40,16 @@ func (r *Runs) Close() { _ = r.root.Close() }
 func (r *Runs) Create(name string) (*os.File, error) {
 	err := r.root.MkdirAll(path.Dir(name), 0o755)
 	if info, missing := r.root.Stat(RunsDir + "/.gitignore"); err == nil && (missing != nil || info.Size() == 0) {
-		err = errors.Join(r.root.MkdirAll(RunsDir, 0o755), r.root.WriteFile(RunsDir+"/.gitignore", []byte("*\n"), 0o644))
+		if err = errors.Join(r.root.MkdirAll(RunsDir, 0o755), r.root.WriteFile(RunsDir+"/.gitignore", []byte("*\n"), 0o644)); err != nil {
+			_ = r.root.Remove(RunsDir + "/.gitignore") // an empty one would show as a new file
+		}
 	}
 	var file *os.File
 	if err == nil {
 		file, err = r.root.Create(name)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w; nofudge needs room and write access there", name, err)
+		return nil, fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return file, nil
 }

@@ -108,8 +108,10 @@ func (t *Tree) Snapshot() (Snapshot, error) {
 		}
 		if err == nil {
 			files[name] = file
-		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		} else if errors.Is(err, fs.ErrPermission) {
 			return Snapshot{}, fmt.Errorf("cannot snapshot %s: %w; make it readable, or have git ignore it", name, err)
+		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return Snapshot{}, fmt.Errorf("cannot snapshot %s: %w", name, err)
 		}
 	}
 	t.last = newSnapshot(files)

@@ -50,7 +50,7 @@ func Open(dir string) (Workspace, error) {
 // Repo returns the repository, or an error that says what needs one.
 func (w Workspace) Repo(need string) (git.Repo, error) {
 	if w.notRepo != nil {
-		return git.Repo{}, fmt.Errorf("%s, and %s is %w; run git init there", need, w.Root, w.notRepo)
+		return git.Repo{}, fmt.Errorf("%s, and %w", need, w.notRepo)
 	}
 	return w.repo, nil
 }

@@ -33,7 +33,7 @@ const journalFile = "cells.jsonl"
 func newFolder(root, name string) (*folder, error) {
 	f := &folder{root: root, dir: path.Join(resultsDir, store.Stamp()+"-"+name)}
 	if err := (probe.Files{resultsDir + "/.gitignore": {Text: "*\n"}, f.dir + "/lock": {}}).Write(root); err != nil {
-		return nil, fmt.Errorf("cannot keep the results in %s: %w; nofudge needs room and write access there", resultsDir, err)
+		return nil, fmt.Errorf("cannot keep the results in %s: %w", resultsDir, err)
 	}
 	return f, nil
 }

@@ -40,6 +40,8 @@ type commitSide struct {
 	blobs    map[string]*git.Blob
 	listed   bool
 	contents map[string][]byte
+	// inner holds the submodules, by their folder with a slash.
+	inner map[string]*commitSide
 }
 
 // newGitChange compares the merge base with rev, or the default one, with head or else the work tree.
@@ -50,7 +52,11 @@ func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
 			return nil, fmt.Errorf("the head %q is not a commit here; check its spelling, or fetch it", head)
 		}
 	}
-	return compare(repo, commit, func() (git.Base, error) { return repo.FindBase(rev, tip) })
+	c, err := compare(repo, commit, func() (git.Base, error) { return repo.FindBase(rev, tip) })
+	if err != nil || head != "" {
+		return c, err
+	}
+	return c, c.addSubmodules()
 }
 
 func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitChange, error) {
@@ -161,8 +167,9 @@ func (c *gitChange) fail(err error) {
 func (c *gitChange) baseOf(files *tree.Tree, now tree.Snapshot) (tree.Snapshot, error) {
 	replaced := map[string]*tree.Content{}
 	for _, name := range c.paths {
-		if replaced[name] = nil; c.before.Read(name) != nil {
-			replaced[name] = &tree.Content{Data: c.before.whole(c.before.blobs[name]), Mode: c.before.blobs[name].Mode}
+		side, there := c.before.holder(name)
+		if replaced[name] = nil; side.Read(there) != nil {
+			replaced[name] = &tree.Content{Data: side.whole(side.blobs[there]), Mode: side.blobs[there].Mode}
 		}
 	}
 	return files.With(now, replaced)
@@ -184,6 +191,7 @@ func (s *commitSide) Files() []string {
 }
 
 func (s *commitSide) Read(name string) []byte {
+	s, name = s.holder(name)
 	blob, known := s.blobs[name]
 	if !known && !s.listed && s.commit != "" && filepath.IsLocal(name) {
 		var err error

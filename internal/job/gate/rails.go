@@ -3,6 +3,7 @@ package gate
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/redact"
@@ -60,6 +61,9 @@ func judgeDiff(repo git.Repo, scope Scope, mask *redact.Masker) (d diff, err err
 	}
 	d.rails = d.policy.judge(change)
 	d.report = RailsReport{Base: d.base, Files: len(d.paths), Judgement: newJudgement(), Advisory: scope.Advisory || d.policy.Rails.Advisory, Caveats: d.policy.Announcements}
+	if scope.Base == "" && !strings.HasPrefix(d.base.From, "merge base") && repo.IsShallow() {
+		d.report.Caveats = append(d.report.Caveats, "this clone is shallow, so no commit was judged; fetch the history, and name a --base")
+	}
 	d.policy.Admit(&d.report.Judgement, mask, d.rails.Findings, d.rails.Notes)
 	return d, d.failure
 }

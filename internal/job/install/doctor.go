@@ -49,7 +49,8 @@ func Doctor(workspace check.Workspace) []Diagnosis {
 	found = append(found, examineBundles(workspace.Root)...)
 	repo, err := workspace.Repo("the hooks keep their records in the git directory")
 	if err != nil {
-		return append(found, Diagnosis{"git", Problem, text.FirstLine(err.Error()), "run git init"})
+		problem, next, _ := strings.Cut(err.Error(), "\n")
+		return append(found, Diagnosis{"git", Problem, problem, next})
 	}
 	found = slices.Concat(found, examineHosts(repo, settings), examineGitHooks(repo))
 	if logged := hook.Logged(repo, time.Now().Add(-7*24*time.Hour)); len(logged) > 0 {
