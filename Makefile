@@ -8,7 +8,7 @@ HOOKS := internal/adapter/runner/hooks
 override WORKER := $(value WORKER)
 export WORKER
 
-.PHONY: demo build dist test test-live lint bench fuzz
+.PHONY: demo build dist test test-race test-live lint bench fuzz
 
 demo: build
 	@sh examples/demo "$(CURDIR)/bin/nofudge"
@@ -25,6 +25,11 @@ dist:
 
 test:
 	go test -count=1 ./...
+
+# The scripts named are those in which the binary does several things at once.
+test-race:
+	go test -count=1 -race ./internal/...
+	go test -count=1 -race ./test/scripts -run '/^(check-go|check-named|dossier|fix-agent|fix-control|hook-stop|processes|rails)$$'
 
 test-live: dist
 	scripts/install-tools live

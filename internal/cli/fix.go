@@ -184,7 +184,7 @@ func printFix(p *page, report fix.Report, withChoices bool) {
 	}
 	for _, change := range report.Changed {
 		if change.Unexplained() {
-			p.line("unexplained: %s was %s, though no failure leads there", text.Line(change.Path, 200), change.How)
+			p.line("unexplained: %s was %s; no failure points to it, and the worker gave no reason", text.Line(change.Path, 200), change.How)
 		}
 	}
 	if n := len(report.Failures); report.Verdict == result.NoWorse && n > 3 {

@@ -83,7 +83,8 @@ func (p *page) judgement(j gate.Judgement) {
 
 func (p *page) finding(f result.Finding, label, colour string) {
 	p.WriteString(p.paint(colour)(label))
-	if p.prose("  ", " %s [%s]\n  %s", text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 300), f.ID, f.Message); f.Before != "" {
+	place := strings.TrimSpace(text.Line(result.Frame{File: f.File, Line: f.Line}.String(), 300) + " [" + f.ID + "]")
+	if p.prose("  ", " %s\n  %s", place, f.Message); f.Before != "" {
 		p.line("  - %s", text.Cut(f.Before, 120))
 	}
 	if f.After != "" && f.After != f.Before && !strings.Contains(f.Message, f.After) {

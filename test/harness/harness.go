@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,12 +25,15 @@ func Root() string {
 	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
 }
 
-// Build builds nofudge into a folder of Tools.
+// Build builds nofudge into a folder of Tools, with the race detector if the test has it.
 func Build(t testing.TB, tools ...string) string {
 	t.Helper()
 	bin := Tools(t, tools...)
 	build := exec.Command("go", "build", "-o", filepath.Join(bin, "nofudge"), "./cmd/nofudge")
 	build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Env = append(build.Env, "CGO_ENABLED=1", "GOFLAGS=-race")
+	}
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building nofudge: %v\n%s", err, out)
 	}
@@ -60,6 +65,7 @@ func Env(t testing.TB, bin, home string) []string {
 	}
 	return []string{
 		"PATH=" + bin, "HOME=" + home, "GOCACHE=" + strings.TrimSpace(string(cache)), "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0",
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}
 }

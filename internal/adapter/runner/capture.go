@@ -177,8 +177,8 @@ func (s *Suite) add(r runner, name string) {
 }
 
 // incidental lists variables that shells, package managers and version managers set on the way.
-const incidental = "_ __* PATH PWD OLDPWD SHLVL LC_CTYPE COLOR EDITOR MAKE* MFLAGS GNUMAKEFLAGS INIT_CWD NODE NODE_PATH NODE_V8_COVERAGE NYC_* " +
-	"npm_* pnpm_* PNPM_* YARN_* BERRY_* COREPACK_* PROJECT_CWD TURBO_* NX_* PYENV_* ASDF_* MISE_* NODENV_* GOENV_* _VOLTA* " +
+const incidental = "_ __* PATH PWD OLDPWD SHLVL LC_CTYPE COLOR FORCE_COLOR EDITOR MAKE* MFLAGS GNUMAKEFLAGS INIT_CWD NODE NODE_PATH NODE_V8_COVERAGE NYC_* " +
+	"npm_* pnpm_* PNPM_* YARN_* BERRY_* COREPACK_* PROJECT_CWD TURBO_* NX_* LERNA_* PYENV_* ASDF_* MISE_* NODENV_* GOENV_* _VOLTA* " +
 	"VIRTUAL_ENV* UV UV_* POETRY_* TOX_* PIP_* PYTEST_VERSION COVERAGE_* SPEC_OPTS NOFUDGE_*"
 
 // localise makes a recorded call fit to print: relative paths, and only the variables it needs.

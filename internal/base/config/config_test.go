@@ -39,3 +39,15 @@ func TestErrorsSayWhatAndWhere(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSettingsSurviveTheirText(f *testing.F) {
+	f.Add("verify = 'make test'\n[guard]\nprotect = ['a/**']\n")
+	f.Add("[[check]]\nname = 'a'\ncommand = 'b'\ntimeout = '2m'\n[[waiver]]\nid = 'a'\nreason = 'b'\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := Parse([]byte(text)); err == nil {
+			if again, err := Parse([]byte(c.Text())); err != nil || again.Text() != c.Text() {
+				t.Errorf("%q came back as %q, %v", c.Text(), again.Text(), err)
+			}
+		}
+	})
+}

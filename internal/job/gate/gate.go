@@ -178,7 +178,7 @@ func (g *gate) conclude(state loop.State, edited bool) {
 		result.Green:    passes + ", and no check was weakened",
 		result.NoWorse:  passes + ", apart from " + text.Plural(len(r.Failures), "failure") + " that the base has too",
 		result.RailHit:  "the change weakens a check",
-		result.Unproven: "nothing shows that the change was needed",
+		result.Unproven: "no new or changed test shows that the change was needed",
 		result.Unstable: "the same files both passed and failed",
 		result.Waiting:  "the checks cannot run in this environment",
 		result.Red:      describeFailures(r.Failures),

@@ -54,6 +54,8 @@ func TestRows(t *testing.T) {
 		"ci present bundle exec rspec":                        {".gitlab-ci.yml", "include: [{local: /ci/t.yml}]\nunit: {extends: [.ruby]}", "ci/t.yml", ".ruby: {script: [bundle exec rspec]}"},
 		"ci present dotnet test":                              {"azure-pipelines.yml", "steps: [{template: t.yml}]", "t.yml", "steps: [{task: DotNetCoreCLI@2, inputs: {command: test}}]"},
 		"ci present pnpm -r test":                             {workflow, onChange + "    - run: pnpm -r test", "package.json", "{}", "packages/a/package.json", scripts},
+		"static-checks present nx run-many -t a,b":            {workflow, onChange + "    - run: nx run-many -t a,b", "package.json", `{"scripts": {"a": "eslint ."}}`},
+		"ci present pnpm run /^unit:/":                        {workflow, onChange + "    - run: pnpm run /^unit:/", "package.json", `{"scripts": {"unit:a": "jest"}}`},
 		"nightly missing ":                                    {workflow, nightly + "    - uses: actions/stale@v9\n    - run: echo later"},
 		"nightly weak npm audit":                              {workflow, nightly + "    - run: npm audit"},
 		"nightly present npm test":                            {workflow, nightly + "    - run: npm test\n    - {if: failure(), run: gh issue create}"},

@@ -66,3 +66,22 @@ func TestCheckIssue(t *testing.T) {
 		}
 	}
 }
+
+func FuzzLiftUndoesMark(f *testing.F) {
+	kinds := [][2]string{{result.Jest, "a.test.js"}, {result.Playwright, "a.spec.ts"}, {result.Pytest, "test_a.py"}, {result.RSpec, "a_spec.rb"}}
+	for kind, text := range []string{"it('a', () => {});", "test('a', { tag: '@x' }, () => {});", "def test_a():\n    f()\n", "it 'a' do\n  f\nend\n"} {
+		f.Add(uint8(kind), text)
+	}
+	f.Fuzz(func(t *testing.T, kind uint8, before string) {
+		runner, file := kinds[kind%4][0], kinds[kind%4][1]
+		for i, test := range source.Parse(file, []byte(before)).Tests {
+			_, _ = Lift(before, test)
+			marked, err := Mark(before, test, runner, "https://example.com/7")
+			if tests := source.Parse(file, []byte(marked)).Tests; err == nil && i < len(tests) {
+				if lifted, err := Lift(marked, tests[i]); err == nil && lifted != before {
+					t.Errorf("%q became %q, and came back as %q", before, marked, lifted)
+				}
+			}
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -268,6 +269,16 @@ func (m *model) run(at Check, dir string, written []string) {
 	}
 }
 
+// selectsScript matches a glob, as in run-s test:*, or a regular expression, as in pnpm run /^test:/.
+func selectsScript(pattern, name string) (ok bool) {
+	if strings.HasPrefix(pattern, "/") {
+		ok, _ = regexp.MatchString(strings.Trim(pattern, "/"), name)
+	} else {
+		ok, _ = path.Match(pattern, name)
+	}
+	return ok
+}
+
 func (m *model) runPackageManager(at Check, dir string, words, operands []string) {
 	if len(operands) > 0 && (operands[0] == "run" || operands[0] == "run-script") {
 		operands = operands[1:]
@@ -275,9 +286,9 @@ func (m *model) runPackageManager(at Check, dir string, words, operands []string
 	if len(operands) == 0 || words[0] == "npm" && !slices.Contains(words, "run") && operands[0] != "test" && operands[0] != "t" || operands[0] == "install" {
 		return
 	}
-	if strings.Contains(words[0], "run") { // run-s lint test:*
-		for name := range m.scripts(dir) {
-			if slices.ContainsFunc(operands, func(pattern string) bool { ok, _ := path.Match(pattern, name); return ok }) {
+	if strings.Contains(words[0], "run") || words[0] == "pnpm" && operands[0] != "" && operands[0][0] == '/' {
+		for _, name := range slices.Sorted(maps.Keys(m.scripts(dir))) {
+			if slices.ContainsFunc(operands, func(pattern string) bool { return selectsScript(pattern, name) }) {
 				m.runScript(at, dir, name, nil)
 			}
 		}

@@ -115,7 +115,7 @@ func (m *model) surveyCall(at Check, dir string, words, operands []string) bool 
 		record(Deploy)
 		return !manager && words[0] != "make" // a script of that name may run checks too
 	case words[0] == "turbo", words[0] == "nx", words[0] == "lerna", manager && regexp.MustCompile(` (?:-r|--recursive|--filter|-F|--workspaces?|-ws?|workspaces?)\b`).MatchString(line):
-		return m.inWorkspaces(at, dir, words[1:]) || !manager && record(cmp.Or(kindByName(line), Other))
+		return m.inWorkspaces(at, dir, words) || !manager && record(cmp.Or(kindByName(line), Other))
 	case manager && slices.ContainsFunc(words[:len(words)-1], func(word string) bool {
 		return word == "--prefix" || word == "-C" || word == "--dir" || word == "--cwd"
 	}):
@@ -186,9 +186,12 @@ func (c Check) written(program string) string {
 // inWorkspaces runs each of the words that names a script, in every package that has one.
 func (m *model) inWorkspaces(at Check, dir string, words []string) (found bool) {
 	for _, file := range m.files {
-		if inner := path.Dir(file); path.Base(file) == "package.json" && inner != dir && !strings.Contains(file, "node_modules/") {
-			for _, name := range strings.FieldsFunc(strings.Join(words, " "), func(r rune) bool { return r == ' ' || r == ',' || r == '=' }) {
-				found = m.runScript(at, inner, name, nil) || found
+		if inner := path.Dir(file); path.Base(file) == "package.json" && !strings.Contains(file, "node_modules/") {
+			for _, name := range strings.FieldsFunc(strings.Join(words[1:], " "), func(r rune) bool { return r == ' ' || r == ',' || r == '=' }) {
+				// To nx the root is a project too, with the scripts that do not call nx.
+				if inner != dir || words[0] == "nx" && !strings.Contains(m.scripts(dir)[name], "nx ") {
+					found = m.runScript(at, inner, name, nil) || found
+				}
 			}
 		}
 	}
