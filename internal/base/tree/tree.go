@@ -106,11 +106,12 @@ func (t *Tree) Snapshot() (Snapshot, error) {
 		if err == nil {
 			file, err = t.record(name, full, info, settled)
 		}
-		if err == nil {
+		switch {
+		case err == nil:
 			files[name] = file
-		} else if errors.Is(err, fs.ErrPermission) {
+		case errors.Is(err, fs.ErrPermission):
 			return Snapshot{}, fmt.Errorf("cannot snapshot %s: %w; make it readable, or have git ignore it", name, err)
-		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
 			return Snapshot{}, fmt.Errorf("cannot snapshot %s: %w", name, err)
 		}
 	}
