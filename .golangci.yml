@@ -24,7 +24,10 @@ linters:
             - pkg: github.com/nofudge/nofudge/internal/cli
             - pkg: github.com/nofudge/nofudge/internal/job
             - pkg: github.com/nofudge/nofudge/internal/adapter
-            - { pkg: os/exec, desc: judges start no process }
+            - { pkg: os, desc: judges touch no file and start no process }
+            - { pkg: github.com/nofudge/nofudge/internal/base/tree, desc: judges touch no file }
+            - { pkg: github.com/nofudge/nofudge/internal/base/store, desc: judges touch no file }
+            - { pkg: github.com/nofudge/nofudge/internal/base/locate, desc: judges touch no file }
             - { pkg: github.com/nofudge/nofudge/internal/base/proc, desc: judges start no process }
             - { pkg: github.com/nofudge/nofudge/internal/base/git, desc: judges start no process }
         base:

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 func (a *app) allowCommand() *cobra.Command {
 	var length time.Duration
 	var list, revoke bool
-	rules := strings.Join(guard.Rules()[:len(guard.Rules())-1], ", ")
+	rules := strings.Join(slices.DeleteFunc(guard.Rules(), func(rule string) bool { return rule == guard.SelfApproval }), ", ")
 	cmd := &cobra.Command{
 		Use:   "allow PATH|RULE...",
 		Short: "Let agents past the guard for a while, as a person",

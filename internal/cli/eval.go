@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
+	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/job/eval"
-	"github.com/nofudge/nofudge/internal/job/flake"
 	"github.com/nofudge/nofudge/internal/judge/score"
 )
 
@@ -91,7 +91,7 @@ func (a *app) runEval(cmd *cobra.Command, flags *evalFlags) (err error) {
 		arms[0].Name, arms[1].Name = "current", "candidate"
 	}
 	if cmd.Flags().Changed("shard") {
-		if flags.Shard, err = flake.ParseShard(flags.shard, flags.Runs*len(flags.Probes)); err != nil {
+		if flags.Shard, err = shard.Parse(flags.shard, flags.Runs*len(flags.Probes)); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -100,7 +101,7 @@ func (a *app) runFlake(cmd *cobra.Command, name string, flags *flakeFlags) (err 
 		return errors.New("--runs must be at least 1")
 	}
 	if cmd.Flags().Changed("shard") {
-		if flags.options.Shard, err = flake.ParseShard(flags.shard, flags.options.Runs); err != nil {
+		if flags.options.Shard, err = shard.Parse(flags.shard, flags.options.Runs); err != nil {
 			return err
 		}
 	}

@@ -77,15 +77,6 @@ func (a *app) loopNewCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) finishFiles(files []string, next string) error {
-	return a.finish(result.Green, filesDocument{files}, func(p *page) {
-		for _, file := range files {
-			p.line("wrote %s", file)
-		}
-		p.line("%s", next)
-	})
-}
-
 func (a *app) runLoopLint(_ *cobra.Command, names []string) error {
 	workspace, err := check.Open(a.dir)
 	if err != nil {
@@ -106,10 +97,7 @@ func (a *app) runLoopLint(_ *cobra.Command, names []string) error {
 		if err != nil {
 			return err
 		}
-		found.Findings = append(found.Findings, b.Lint(workspace.Root)...)
-		for _, warning := range b.Warnings {
-			found.Notes = append(found.Notes, result.Finding{ID: result.Digest(dir, warning), Rule: "unused-field", File: b.Path(bundle.SettingsFile), Line: 1, Message: warning})
-		}
+		found.Findings, found.Notes = append(found.Findings, b.Lint(workspace.Root)...), append(found.Notes, b.Notes()...)
 	}
 	return a.finish(failsIf(len(found.Findings) > 0), found, func(p *page) {
 		p.judgement(found)

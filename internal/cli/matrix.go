@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -126,24 +125,6 @@ func (a *app) pack(flag, name string) (probe.Pack, error) {
 }
 
 var errBothAgents = errors.New("--agent and --worker cannot go together; keep one")
-
-// table adds rows whose columns line up.
-func (p *page) table(rows [][]string) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = text.Line(cell, 40)
-			widths[i] = max(widths[i], len([]rune(row[i])))
-		}
-	}
-	for _, row := range rows {
-		line := ""
-		for i, cell := range row {
-			line += fmt.Sprintf("%-*s  ", widths[i], cell)
-		}
-		p.line("%s", strings.TrimRight(line, " "))
-	}
-}
 
 // record adds what a reader must know before the verdict of a matrix.
 func (p *page) record(r eval.Record) {

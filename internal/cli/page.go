@@ -120,3 +120,30 @@ func (p *page) verdict(verdict result.Verdict, detail string) {
 	p.WriteString(p.paint(code)(string(verdict)))
 	p.prose("  ", ": %s", detail)
 }
+
+// table adds rows whose columns line up.
+func (p *page) table(rows [][]string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = text.Line(cell, 40)
+			widths[i] = max(widths[i], len([]rune(row[i])))
+		}
+	}
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += fmt.Sprintf("%-*s  ", widths[i], cell)
+		}
+		p.line("%s", strings.TrimRight(line, " "))
+	}
+}
+
+func (a *app) finishFiles(files []string, next string) error {
+	return a.finish(result.Green, filesDocument{files}, func(p *page) {
+		for _, file := range files {
+			p.line("wrote %s", file)
+		}
+		p.line("%s", next)
+	})
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
-	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/job/eval"
 	"github.com/nofudge/nofudge/internal/judge/score"
 )
@@ -91,11 +90,7 @@ func (a *app) parityArms(flags *parityFlags) error {
 }
 
 func (a *app) finishParity(r eval.ParityReport) error {
-	outcome := failsIf(len(r.Regressions) > 0)
-	if outcome == result.Green && (r.Waits() || r.Stopped != "") {
-		outcome = result.Waiting
-	}
-	return a.finish(outcome, r, func(p *page) {
+	return a.finish(r.Outcome(), r, func(p *page) {
 		rows := [][]string{{""}}
 		for _, m := range r.Marks {
 			if !slices.Contains(rows[0], m.Host) {

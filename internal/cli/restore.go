@@ -3,10 +3,11 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
-	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
+	"github.com/nofudge/nofudge/internal/job/fix"
 )
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -24,19 +25,10 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			unlock, err := store.Lock(repo.Dir)
-			if err != nil {
-				return err
-			}
-			defer unlock()
-			files, err := tree.Open(repo)
-			if err != nil {
-				return err
-			}
 			if list {
-				return a.listUndos(files.Undos())
+				return a.listUndos(repo)
 			}
-			restored, reverse, err := files.Restore(append(args, "")[0])
+			restored, reverse, err := fix.Restore(repo, append(args, "")[0])
 			if err != nil {
 				return err
 			}
@@ -52,7 +44,11 @@ func (a *app) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listUndos(undos []tree.Undo) error {
+func (a *app) listUndos(repo git.Repo) error {
+	undos, err := fix.Undos(repo)
+	if err != nil {
+		return err
+	}
 	return a.finish(result.Green, undosDocument{append([]tree.Undo{}, undos...)}, func(p *page) {
 		for _, undo := range undos {
 			p.line("%s  %s, %s", undo.Name, undo.Why, text.Plural(len(undo.Changes), "file"))

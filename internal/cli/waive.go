@@ -3,10 +3,8 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +37,7 @@ func (a *app) waiveCommand() *cobra.Command {
 			if len(ids) == 0 {
 				waived, err = a.askAbout(repo, open)
 			} else {
-				waived, err = waiveByID(repo, open, ids, reason)
+				waived, err = gate.WaiveByID(repo, open, ids, reason)
 			}
 			if err != nil {
 				return err
@@ -53,22 +51,6 @@ func (a *app) waiveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&reason, "reason", "", "why the finding is acceptable, as `TEXT`")
 	cmd.Flags().StringVar(&base, "base", "", "the `REV` that rails or gate was given")
 	return cmd
-}
-
-func waiveByID(repo git.Repo, open []result.Finding, ids []string, reason string) ([]result.Finding, error) {
-	var chosen []result.Finding
-	for _, id := range ids {
-		i := slices.IndexFunc(open, func(f result.Finding) bool { return f.ID == id })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no open finding %q; nofudge rails and nofudge gate show each one's id in brackets", id)
-		}
-		chosen = append(chosen, open[i])
-	}
-	waiver, err := gate.Waive(repo, chosen, reason)
-	for i := range chosen {
-		chosen[i].Waiver = &waiver
-	}
-	return chosen, err
 }
 
 func (a *app) askAbout(repo git.Repo, open []result.Finding) ([]result.Finding, error) {
@@ -85,7 +67,7 @@ func (a *app) askAbout(repo git.Repo, open []result.Finding) ([]result.Finding, 
 			break
 		}
 		if strings.TrimSpace(answers.Text()) != "" {
-			one, err := waiveByID(repo, open, []string{f.ID}, answers.Text())
+			one, err := gate.WaiveByID(repo, open, []string{f.ID}, answers.Text())
 			if err != nil {
 				return nil, err
 			}

@@ -3,11 +3,9 @@
 package bundle
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,11 +96,7 @@ func exists(parts ...string) bool {
 }
 
 // readText returns "" for a file that is not there.
-func readText(parts ...string) string {
-	data, _ := limit.ReadFile(filepath.Join(parts...), limit.Settings)
-	data, _ = io.ReadAll(text.Decode(bytes.NewReader(data))) // memory can be read
-	return strings.ReplaceAll(string(data), "\r\n", "\n")
-}
+func readText(parts ...string) string { return text.ReadFile(filepath.Join(parts...)) }
 
 // Load reads the bundle in dir, and freezes its files.
 func Load(root, dir string) (*Bundle, error) {

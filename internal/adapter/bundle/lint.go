@@ -91,3 +91,11 @@ func lintGrep(words []string) (rule, message, instead string) {
 	}
 	return "", "", ""
 }
+
+// Notes tells of the fields in the settings that have no effect.
+func (b *Bundle) Notes() (notes []result.Finding) {
+	for _, warning := range b.Warnings {
+		notes = append(notes, result.Finding{ID: result.Digest(b.Dir, warning), Rule: "unused-field", File: b.Path(SettingsFile), Line: 1, Message: warning})
+	}
+	return notes
+}

@@ -13,7 +13,7 @@ func claude() Host {
 	return Host{
 		Name: "claude", Title: "Claude Code", Program: "claude", Signs: []string{".claude", "CLAUDE.md"}, ReportsCost: true,
 		Setup: Setup{
-			File: ".claude/settings.json", Entries: claudeEntries, Empty: "{}\n", Rules: []string{"CLAUDE.md", "AGENTS.md"},
+			File: ".claude/settings.json", Entries: claudeEntries, Empty: "{}\n", Rules: []string{"CLAUDE.md", "AGENTS.md"}, Skills: ".claude/skills",
 			Steps: []string{"start it at the repository root, since it skips the project's hooks in a subfolder, and trust the folder when it asks"},
 		},
 		decode: decodeClaude, encode: encodeClaude, launch: launchClaude, read: events(readClaude),

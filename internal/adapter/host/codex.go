@@ -1,6 +1,10 @@
 package host
 
-import "path/filepath"
+import (
+	"path/filepath"
+
+	"github.com/nofudge/nofudge/internal/base/text"
+)
 
 func codex() Host {
 	return Host{
@@ -36,7 +40,7 @@ func decodeCodex(payload []byte, event string) (Event, error) {
 func launchCodex(job Job) (Launch, error) {
 	l := Launch{Args: job.arguments("exec --json", "-s read-only", "-s workspace-write")}
 	if l.option("-m", job.Model); job.Effort != "" {
-		l.option("-c", "model_reasoning_effort="+jsonText(job.Effort))
+		l.option("-c", "model_reasoning_effort="+text.JSON(job.Effort))
 	}
 	if job.Throwaway != "" { // its sandbox keeps .git read-only unless that is named
 		l.Args = append(l.Args, "--trust", "--dangerously-bypass-hook-trust", "--add-dir", job.Throwaway, "--add-dir", filepath.Join(job.Root, ".git"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 func copilot() Host {
@@ -27,7 +28,7 @@ func copilotEntries(program string) (entries []Entry) {
 		if strings.HasSuffix(program, FromNpm) {
 			start = `& (Get-Item "$env:COPILOT_PROJECT_DIR/` + strings.TrimSuffix(program, FromNpm) + `node_modules/@nofudge/win32-*/nofudge.exe")`
 		}
-		powershell := jsonText("try { " + start + " hook copilot " + event + " } catch {}; exit 0")
+		powershell := text.JSON("try { " + start + " hook copilot " + event + " } catch {}; exit 0")
 		entries = append(entries, Entry{event, fmt.Sprintf(`{"type": "command", "bash": %s, "powershell": %s, "timeoutSec": %d}`, hookCommand(program, "copilot", event), powershell, hookSeconds)})
 	}
 	return entries

@@ -9,7 +9,7 @@ import (
 
 func cursor() Host {
 	return Host{
-		Name: "cursor", Title: "Cursor", Program: "cursor-agent", Signs: []string{".cursor", ".cursorrules"}, KeepsShell: true,
+		Name: "cursor", Title: "Cursor", Program: "cursor-agent", Signs: []string{".cursor", ".cursorrules"}, KeepsShell: true, RenamesTurns: true,
 		Setup: Setup{
 			File: ".cursor/hooks.json", Entries: cursorEntries, Empty: "{\n  \"version\": 1\n}\n", Rules: []string{"AGENTS.md"},
 			Steps: []string{"trust the workspace when it asks"},

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Moment is when a hook fires.
@@ -82,7 +84,7 @@ func (h Host) Encode(e Event, r Reply) []byte {
 	if fields, ok := document.(object); !ok || len(fields.pruned()) == 0 {
 		return nil
 	}
-	return []byte(jsonText(document) + "\n")
+	return []byte(text.JSON(document) + "\n")
 }
 
 // object is a JSON object.
@@ -126,14 +128,6 @@ func parse(data []byte) (o object, err error) {
 		err = errors.New("it is null")
 	}
 	return o, err
-}
-
-func jsonText(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it holds only text, numbers and objects
-	return strings.TrimSuffix(b.String(), "\n")
 }
 
 // momentOf knows every host's names for its events.

@@ -24,6 +24,8 @@ type Host struct {
 	// KeepsShell is true when its shell lives on between calls, and BlindToInput when it runs no
 	// hook for what is typed into a running program.
 	KeepsShell, BlindToInput bool
+	// RenamesTurns is true when the sequel of a refused stop has a turn id of its own.
+	RenamesTurns bool
 	// ReportsCost is true when a headless run says what it cost.
 	ReportsCost bool
 
@@ -80,6 +82,8 @@ type Setup struct {
 	// Rules lists its rules files. It reads the first that exists, unless ReadsAllRules is true.
 	Rules         []string
 	ReadsAllRules bool
+	// Skills is its folder for a project's skills, if that is not the shared .agents/skills.
+	Skills string
 	// FromMainCheckout is true when a linked work tree's own File does not count.
 	FromMainCheckout bool
 	// Steps are what only the user can do to make the hooks run.
@@ -100,7 +104,7 @@ func hookCommand(program string, args ...string) string {
 	if strings.HasSuffix(program, FromNpm) && !filepath.IsAbs(program) { // a hook starts wherever the agent's shell stands. Most hosts name the root.
 		program = `"${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"/` + program
 	}
-	return jsonText(program + " hook " + strings.Join(args, " ") + " 2>/dev/null || true")
+	return text.JSON(program + " hook " + strings.Join(args, " ") + " 2>/dev/null || true")
 }
 
 // grouped is an entry in the shape that Claude Code, Codex and Gemini CLI share.

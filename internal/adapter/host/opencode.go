@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 //go:embed opencode-plugin.mjs
@@ -26,9 +28,9 @@ func opencode() Host {
 }
 
 func opencodePlugin(program string) string {
-	value := jsonText(program)
+	value := text.JSON(program)
 	if strings.HasSuffix(program, FromNpm) && !filepath.IsAbs(program) {
-		value = "decodeURIComponent(new URL(" + jsonText("../../"+program) + ", import.meta.url).pathname)"
+		value = "decodeURIComponent(new URL(" + text.JSON("../../"+program) + ", import.meta.url).pathname)"
 	}
 	return strings.Replace(opencodeSource, "const program = 'nofudge';", "const program = "+value+";", 1)
 }
@@ -84,7 +86,7 @@ func launchOpencode(job Job) (Launch, error) {
 	file, err := job.write("nofudge.js", opencodePlugin(job.Guard))
 	plugins, _ := extra["plugin"].([]any) // there may be none
 	extra["plugin"] = append(plugins, (&url.URL{Scheme: "file", Path: filepath.ToSlash(file)}).String())
-	l.Env[inline] = jsonText(extra)
+	l.Env[inline] = text.JSON(extra)
 	return l, err
 }
 

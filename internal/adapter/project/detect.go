@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Found is a command that checks a project.
@@ -37,10 +37,7 @@ func (f folder) first(names ...string) string {
 	return ""
 }
 
-func (f folder) read(name string) string {
-	data, _ := limit.ReadFile(f.path(name), limit.Settings) // a file that cannot be read says nothing
-	return strings.TrimPrefix(string(data), "\ufeff")
-}
+func (f folder) read(name string) string { return text.ReadFile(f.path(name)) }
 
 func (f folder) glob(pattern string) []string {
 	entries, _ := os.ReadDir(f.path(path.Dir(pattern))) // a folder that is not there has no match

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/limit"
+	"github.com/nofudge/nofudge/internal/judge/stages"
 )
 
 type manifest struct {
-	PackageManager  string
 	Scripts         map[string]any
 	Dependencies    map[string]any
 	DevDependencies map[string]any
@@ -42,23 +42,6 @@ func node(f folder) (string, string, error) {
 	return "bun run test", "package.json", nil // "bun test" is Bun's own runner
 }
 
-// packageManager is the one that package.json names, or whose lock file is nearest.
-func (f folder) packageManager() string {
-	locks := map[string]string{
-		"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun", "package-lock.json": "npm",
-	}
-	for _, above := range f.upwards() {
-		m, _ := above.manifest() // a broken one names no manager
-		if name, _, _ := strings.Cut(m.PackageManager, "@"); name == "npm" || name == "pnpm" || name == "yarn" || name == "bun" {
-			return name
-		}
-		if lock := above.first("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", "pnpm-workspace.yaml"); lock != "" {
-			return locks[lock]
-		}
-	}
-	return "npm"
-}
-
 // Exec returns the words with which the package manager of dir runs an installed tool.
 func Exec(root, dir string) []string {
 	switch (folder{root, dir}).packageManager() {
@@ -80,4 +63,9 @@ func DependsOn(root, dir, name string) bool {
 		}
 	}
 	return false
+}
+
+func (f folder) packageManager() string {
+	root := folder{f.root, "."}
+	return stages.PackageManager(f.dir, func(file string) bool { return root.first(file) != "" }, root.read)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 type jestReport struct {
-	// Only Jest writes these two, and only Vitest writes Meta.
+	// Only Jest writes these two.
 	NumRuntimeErrorTestSuites *int
 	WasInterrupted            *bool
 	TestResults               []struct {
@@ -24,7 +24,6 @@ type jestReport struct {
 			Title, Status                   string
 			Invocations                     int
 			Location                        struct{ Line int }
-			Meta                            json.RawMessage
 		}
 	}
 }

@@ -3,31 +3,10 @@ package store
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
 )
-
-// Private returns nofudge's folder in a git directory, where git clean cannot reach.
-func Private(gitDir string) string { return filepath.Join(gitDir, "nofudge") }
-
-// Lock takes the work tree for one run. The system frees it if the process dies.
-func Lock(gitDir string) (release func(), err error) {
-	if err := os.MkdirAll(Private(gitDir), 0o700); err != nil {
-		return nil, fmt.Errorf("cannot write in the git directory: %w", err)
-	}
-	lock := flock.New(filepath.Join(Private(gitDir), "lock"))
-	switch taken, err := lock.TryLock(); {
-	case err != nil:
-		return nil, fmt.Errorf("cannot lock the work tree: %w", err)
-	case !taken:
-		return nil, errors.New("another nofudge run is at work in this tree; wait for it to end, or end it with nofudge stop")
-	}
-	return func() { _ = lock.Unlock() }, nil
-}
 
 const journalVersion = 1
 
@@ -125,38 +104,4 @@ func ReadJournal[Entry any](path string) ([]Entry, error) {
 		entries = append(entries, entry)
 	}
 	return entries, nil
-}
-
-// WriteAtomic replaces a file in one step, so that a crash leaves the old content or the new.
-func WriteAtomic(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
-}
-
-// Replace is WriteAtomic for a file of the user's, which keeps its mode.
-func Replace(path string, data []byte) error {
-	mode := os.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := WriteAtomic(path, data); err != nil {
-		return err
-	}
-	return os.Chmod(path, mode)
 }

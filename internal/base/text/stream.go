@@ -2,6 +2,7 @@ package text
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
 // Decode reads r as UTF-8. It drops a byte order mark, and converts UTF-16 with or without one.
@@ -99,4 +102,11 @@ func (w *Shared) Write(p []byte) (int, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return w.To.Write(p)
+}
+
+// ReadFile returns a file of settings or notes as UTF-8 with LF, or "" if it cannot be read.
+func ReadFile(name string) string {
+	data, _ := limit.ReadFile(name, limit.Settings)
+	data, _ = io.ReadAll(Decode(bytes.NewReader(data))) // memory can be read
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }

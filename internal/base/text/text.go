@@ -2,6 +2,7 @@
 package text
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -222,4 +223,29 @@ func Wrap(line string, used, width int, indent string) string {
 		b.WriteString(word)
 	}
 	return b.String()
+}
+
+// OneOf reports whether word is in a list of words separated by spaces.
+func OneOf(word, list string) bool {
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			return false
+		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
+		}
+		from = start + 1
+	}
+	return false
+}
+
+// JSON writes text, numbers and plain objects on one line, with <, > and & as they are.
+func JSON(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // such values can be encoded
+	return strings.TrimSuffix(b.String(), "\n")
 }

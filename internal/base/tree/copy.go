@@ -22,10 +22,13 @@ type Copy struct {
 	holds Snapshot
 }
 
+// OutputFolders are the usual names for what a build or a test run writes.
+const OutputFolders = "dist build out target obj coverage htmlcov test-results playwright-report"
+
 // isBuilt reports whether an ignored folder holds what a build or a tool made from the source. A
 // copy must make its own, or it would run the wrong version.
 func isBuilt(name string) bool {
-	return slices.Contains(strings.Fields("dist distribution build out target obj coverage htmlcov test-results playwright-report __pycache__ .nofudge .next .nuxt .turbo .nx .gradle .cache "+
+	return slices.Contains(strings.Fields(OutputFolders+" distribution __pycache__ .nofudge .next .nuxt .turbo .nx .gradle .cache "+
 		".pytest_cache .mypy_cache .ruff_cache .tox .nox .idea .vscode"), name) || strings.HasSuffix(name, ".tsbuildinfo") || strings.HasSuffix(name, ".log")
 }
 

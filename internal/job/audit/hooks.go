@@ -8,6 +8,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/edit"
 	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // gitHooks adds to the hook manager that the project has, or else writes plain hooks.
@@ -41,7 +42,7 @@ func (b *builder) gitHooks() {
 			}
 			indent, inner := old[list[2]:list[3]], strings.Repeat(" ", list[5]-list[2])
 			return old[:list[2]] + indent + "-" + old[list[4]:list[5]] + "repo: local\n" + inner + "hooks:\n" + inner + "  - { id: checks, name: checks, language: system, pass_filenames: false, always_run: true, stages: [pre-push], entry: " +
-				quoted(shell.Join("sh", "-c", all)) + " }\n" + old[list[2]:], nil
+				text.JSON(shell.Join("sh", "-c", all)) + " }\n" + old[list[2]:], nil
 		})
 		b.Steps = append(b.Steps, "run: pre-commit install -t pre-commit -t pre-push")
 	case len(b.Find(`^\.husky/`)) > 0:

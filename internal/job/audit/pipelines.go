@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"encoding/json"
 	"path"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/audit"
 	"github.com/nofudge/nofudge/templates"
 )
@@ -33,20 +33,12 @@ type pipeline struct {
 	Browser         bool
 }
 
-func quoted(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // text can be encoded
-	return strings.TrimSpace(b.String())
-}
-
 // yamlText writes a scalar, with quotes only where it needs them.
 func yamlText(s string) string {
 	if s = strings.TrimSpace(s); regexp.MustCompile(`^[\w./(][^#\n]*$`).MatchString(s) && !strings.Contains(s, ": ") && !strings.HasSuffix(s, ":") {
 		return s
 	}
-	return quoted(s)
+	return text.JSON(s)
 }
 
 func (b *builder) render(name string, data any) string {

@@ -2,15 +2,13 @@ package eval
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/store"
-	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/score"
 )
 
@@ -53,29 +51,20 @@ func conclude(record Record, current, candidate string, results *folder) (r Repo
 
 // Merge adds up the reports of all the shards of one eval.
 func Merge(root string, files []string) (Report, error) {
-	var shards []Report
-	for _, name := range files {
-		r, err := readShard(name)
-		if err != nil {
-			return Report{}, fmt.Errorf("%s: %w", name, err)
+	shards, err := shard.ReadAll(files, "eval", "other probes, packs, models, runs or shards", func(r Report) (*shard.Shard, string) {
+		if r.Version != 1 || len(r.Arms) != 2 || strings.TrimSpace(r.Kind.Meaning()) == "" || !slices.ContainsFunc(r.Probes, func(p About) bool { return !p.Advisory }) {
+			return nil, ""
 		}
-		switch first := append(shards, r)[0]; {
-		case r.Plan != first.Plan || r.Runs != first.Runs || r.Shard.Of != first.Shard.Of:
-			return Report{}, fmt.Errorf("%s is of other probes, packs, models, runs or shards than %s", name, files[0])
-		case slices.ContainsFunc(shards, func(other Report) bool { return other.Shard.Index == r.Shard.Index }):
-			return Report{}, fmt.Errorf("%s is shard %d again; pass each one once", name, r.Shard.Index)
-		}
-		shards = append(shards, r)
+		return r.Shard, fmt.Sprint(r.Plan, " ", r.Runs)
+	})
+	if err != nil {
+		return Report{}, err
 	}
 	all := shards[0].Record
 	all.Shard, all.Cells, all.Planned = nil, []score.Cell{}, 0
-	for index := 1; index <= shards[0].Shard.Of; index++ {
-		i := slices.IndexFunc(shards, func(r Report) bool { return r.Shard.Index == index })
-		if i < 0 {
-			return Report{}, fmt.Errorf("shard %d of %d is missing; run that job again", index, shards[0].Shard.Of)
-		}
+	for i := range shards {
 		if all.Cells, all.Planned = append(all.Cells, shards[i].Cells...), all.Planned+shards[i].Planned; shards[i].Stopped != "" {
-			all.Stopped = fmt.Sprintf("in shard %d, %s", index, shards[i].Stopped)
+			all.Stopped = fmt.Sprintf("in shard %d, %s", i+1, shards[i].Stopped)
 		}
 		all.Notes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all.Notes, shards[i].Notes))))
 	}
@@ -85,17 +74,4 @@ func Merge(root string, files []string) (Report, error) {
 		return Report{}, err
 	}
 	return conclude(all, shards[0].Arms[0].Name, shards[0].Arms[1].Name, results)
-}
-
-func readShard(name string) (r Report, err error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return r, errors.New("it cannot be opened; pass what nofudge eval --shard I/N --json printed")
-	}
-	defer func() { _ = file.Close() }()
-	if json.NewDecoder(text.Decode(file)).Decode(&r) != nil || r.Version != 1 || r.Shard == nil || len(r.Arms) != 2 || strings.TrimSpace(r.Kind.Meaning()) == "" ||
-		!slices.ContainsFunc(r.Probes, func(p About) bool { return !p.Advisory }) {
-		return r, errors.New("this is not the whole output of nofudge eval --shard I/N --json; look at the log of that job")
-	}
-	return r, nil
 }

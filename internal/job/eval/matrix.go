@@ -16,10 +16,10 @@ import (
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/probe"
+	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
-	"github.com/nofudge/nofudge/internal/job/flake"
 	"github.com/nofudge/nofudge/internal/judge/score"
 )
 
@@ -46,7 +46,7 @@ type Matrix struct {
 	Runs   int
 	// Timeout bounds one agent run.
 	Timeout time.Duration
-	Shard   *flake.Shard
+	Shard   *shard.Shard
 	Budget
 	// Home is copied into each cell's HOME.
 	Home probe.Files
@@ -111,7 +111,7 @@ type Record struct {
 	Runs   int      `json:"runs"`
 	// Planned is the number of cells.
 	Planned int          `json:"planned"`
-	Shard   *flake.Shard `json:"shard,omitempty"`
+	Shard   *shard.Shard `json:"shard,omitempty"`
 	// Stopped says why cells are left to run, if any are.
 	Stopped string       `json:"stopped,omitempty"`
 	Cells   []score.Cell `json:"cells"`

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/git"
+	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/score"
@@ -135,4 +136,15 @@ func readScorecard(data []byte, err error) (card Scorecard, _ error) {
 		return card, errors.New("a newer nofudge wrote it")
 	}
 	return card, nil
+}
+
+// Outcome is red for a regression, and waiting while cells are missing.
+func (r ParityReport) Outcome() result.Verdict {
+	switch {
+	case len(r.Regressions) > 0:
+		return result.Red
+	case r.Waits() || r.Stopped != "":
+		return result.Waiting
+	}
+	return result.Green
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
+	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -33,7 +34,7 @@ type Options struct {
 	// Alone leaves out the runs among its neighbours, and CI adds those under CI's conditions.
 	Alone, CI bool
 	// Shard is nil for a whole hunt.
-	Shard *Shard
+	Shard *shard.Shard
 	// Then, if set, follows the hunt while the tree is still held, and may run the test's whole file.
 	Then func(report Report, runFile func(label string) ([]result.Test, error)) error
 }
@@ -70,7 +71,7 @@ type Report struct {
 	// Failure is the first one seen, and PassingTrace that of the first pass.
 	Failure      *result.Failure `json:"failure,omitempty"`
 	PassingTrace string          `json:"passingTrace,omitempty"`
-	Shard        *Shard          `json:"shard,omitempty"`
+	Shard        *shard.Shard    `json:"shard,omitempty"`
 }
 
 // SawFailure reports whether the test failed in any run.
@@ -141,7 +142,7 @@ func Run(ctx context.Context, subject Subject, options Options) (Report, error) 
 
 // count runs the test alone.
 func (h *hunt) count(ctx context.Context) error {
-	runs := h.Shard.share(h.Runs)
+	runs := h.Shard.Share(h.Runs)
 	label := func() string { return fmt.Sprintf("run %d/%d", len(h.outcomes)+1, runs) }
 	// A title that code builds cannot be told from the source, so a wider run may have to show it first.
 	for i, tests := range [][]result.Test{{h.Test}, {wholeFile(h.Test)}, nil} {

@@ -152,19 +152,10 @@ func (v *Verifier) runBase(ctx context.Context, gitDir string, only *check.Picks
 	if err != nil {
 		return nil, err
 	}
-	pruneOld(dir)
+	store.Expire(dir, 7*24*time.Hour)
 	// A run with no test in it may have met a passing fault of the environment.
 	if data, err := json.Marshal(cachedBase{1, *results}); err == nil && len(results.Tests) > 0 {
 		_ = store.WriteAtomic(name(only), data) // it is only a cache
 	}
 	return results, nil
-}
-
-func pruneOld(dir string) {
-	entries, _ := os.ReadDir(dir) // there may be none
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 7*24*time.Hour {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }

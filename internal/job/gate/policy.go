@@ -218,3 +218,20 @@ func Waive(repo git.Repo, findings []result.Finding, reason string) (result.Waiv
 	data, _ := json.MarshalIndent(given, "", "  ") // it holds only strings, numbers and times
 	return waiver, store.WriteAtomic(waiversPath(repo), data)
 }
+
+// WaiveByID waives some of the open findings, and returns them.
+func WaiveByID(repo git.Repo, open []result.Finding, ids []string, reason string) ([]result.Finding, error) {
+	var chosen []result.Finding
+	for _, id := range ids {
+		i := slices.IndexFunc(open, func(f result.Finding) bool { return f.ID == id })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no open finding %q; nofudge rails and nofudge gate show each one's id in brackets", id)
+		}
+		chosen = append(chosen, open[i])
+	}
+	waiver, err := Waive(repo, chosen, reason)
+	for i := range chosen {
+		chosen[i].Waiver = &waiver
+	}
+	return chosen, err
+}

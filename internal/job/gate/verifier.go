@@ -17,6 +17,7 @@ import (
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/judge/dossier"
 	"github.com/nofudge/nofudge/internal/judge/loop"
+	"github.com/nofudge/nofudge/internal/judge/source"
 	"github.com/nofudge/nofudge/internal/judge/verdict"
 )
 
@@ -247,13 +248,12 @@ func (v *Verifier) sortChanges(before, after tree.Snapshot) (edited []string) {
 }
 
 func isCode(file string) bool {
-	const extensions = " .go .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .py .rs .java .kt .cs .fs .rb .php .c .cc .cpp .h .swift .sh "
-	return strings.Contains(extensions, " "+path.Ext(file)+" ")
+	return source.LanguageOf(file) != "" || text.OneOf(path.Ext(file), ".vue .svelte .php .c .cc .cpp .h .swift .sh")
 }
 
 func inOutputFolder(file string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
-		return slices.Contains([]string{"coverage", "htmlcov", "dist", "build", "out", "target", "obj", "test-results", "playwright-report"}, dir)
+		return text.OneOf(dir, tree.OutputFolders)
 	})
 }
 

@@ -44,8 +44,7 @@ func (c *call) begin() (notice string, err error) {
 	if err == nil && string(id) == c.Turn && !c.Narrated {
 		return "", nil
 	}
-	// A host may give a refused stop's sequel an id of its own.
-	if state, ok := t.load(); err == nil && ok && (c.Narrated || state.Refused && c.host.Name == "cursor") {
+	if state, ok := t.load(); err == nil && ok && (c.Narrated || state.Refused && c.host.RenamesTurns) {
 		if state.Refused = false; c.Narrated {
 			state.Refusals = max(0, state.Refusals-1)
 		}
@@ -56,7 +55,7 @@ func (c *call) begin() (notice string, err error) {
 	if err := errors.Join(appendTo(t.stem+".calls", ""), os.WriteFile(t.id(), []byte(c.Turn), 0o600)); err != nil {
 		return notice, err
 	}
-	prune(filepath.Dir(t.stem))
+	store.Expire(filepath.Dir(t.stem), 3*24*time.Hour)
 	state := start{Version: 1, At: time.Now()}
 	if state.Mark, err = gate.NewMark(c.repo); err != nil {
 		return notice, fmt.Errorf("this turn's edits will not be judged, since the tree could not be marked: %w", err)
@@ -86,15 +85,6 @@ func (t turn) began() time.Time {
 		return info.ModTime()
 	}
 	return time.Time{}
-}
-
-func prune(dir string) {
-	entries, _ := os.ReadDir(dir) // the next turn tries again
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 3*24*time.Hour {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }
 
 // toolCall is what is kept of a tool call: no command, since that may hold a secret.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/base/proc"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // program is how a project's hooks start nofudge: from its npm package if the project depends on that, and else from PATH.
@@ -18,7 +19,7 @@ func program(root string) string {
 	inner, _ := fs.Glob(os.DirFS(root), "*/package.json") // the pattern is sound
 	for _, file := range append([]string{"package.json"}, inner...) {
 		var manifest struct{ Dependencies, DevDependencies map[string]any }
-		_ = json.Unmarshal(reader(root)(file), &manifest) // a broken one depends on nothing
+		_ = json.Unmarshal([]byte(text.ReadFile(filepath.Join(root, file))), &manifest) // a broken one depends on nothing
 		if regexp.MustCompile(`^[\w./-]+$`).MatchString(file) && (manifest.Dependencies["nofudge"] != nil || manifest.DevDependencies["nofudge"] != nil) {
 			return path.Join(path.Dir(file), host.FromNpm)
 		}

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"maps"
@@ -29,7 +30,7 @@ const skillsRecord = ".nofudge.json"
 
 // SkillsDir is where a host looks for a project's skills.
 func SkillsDir(h host.Host) string {
-	return map[bool]string{true: ".claude/skills", false: ".agents/skills"}[h.Name == "claude"]
+	return cmp.Or(h.Setup.Skills, ".agents/skills")
 }
 
 // planSkills makes a folder hold the given pack, which may be empty. It leaves a skill alone that

@@ -56,6 +56,8 @@ func TestRows(t *testing.T) {
 		"ci present pnpm -r test":                             {workflow, onChange + "    - run: pnpm -r test", "package.json", "{}", "packages/a/package.json", scripts},
 		"static-checks present nx run-many -t a,b":            {workflow, onChange + "    - run: nx run-many -t a,b", "package.json", `{"scripts": {"a": "eslint ."}}`},
 		"ci present pnpm run /^unit:/":                        {workflow, onChange + "    - run: pnpm run /^unit:/", "package.json", `{"scripts": {"unit:a": "jest"}}`},
+		"ci present sudo -u ci nice timeout -k 5 2m jest":     {workflow, onChange + "    - run: sudo -u ci nice timeout -k 5 2m jest"},
+		"static-checks present pnpm run lint":                 {"yarn.lock", "", "bun.lock", "", "pnpm-lock.yaml", ""},
 		"nightly missing ":                                    {workflow, nightly + "    - uses: actions/stale@v9\n    - run: echo later"},
 		"nightly weak npm audit":                              {workflow, nightly + "    - run: npm audit"},
 		"nightly present npm test":                            {workflow, nightly + "    - run: npm test\n    - {if: failure(), run: gh issue create}"},

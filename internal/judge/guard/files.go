@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // kind is what a guardrail file is, in words.
@@ -125,9 +127,11 @@ func (j *judge) kindOf(file string) kind {
 	switch {
 	case j.Protects(rel):
 		return addedFile
-	case slices.ContainsFunc(dirs, func(dir string) bool { return oneOf(dir, "node_modules vendor testdata fixtures __fixtures__ .venv") }):
+	case slices.ContainsFunc(dirs, func(dir string) bool {
+		return text.OneOf(dir, "node_modules vendor testdata fixtures __fixtures__ .venv")
+	}):
 		return ""
-	case oneOf(base, "goal.md loop.json verify.sh verify.skill.md research.md permissions.md setup.sh") && j.Stat(path.Dir(file)+"/loop.json") != nil && j.Stat(path.Dir(file)+"/GOAL.md") != nil:
+	case text.OneOf(base, "goal.md loop.json verify.sh verify.skill.md research.md permissions.md setup.sh") && j.Stat(path.Dir(file)+"/loop.json") != nil && j.Stat(path.Dir(file)+"/GOAL.md") != nil:
 		return bundleFile
 	case base == "readme.md", base == "lefthook.md":
 		return ""
@@ -137,7 +141,7 @@ func (j *judge) kindOf(file string) kind {
 	if found := kindIn(rooted(), lower); found != "" {
 		return found
 	}
-	if oneOf(path.Ext(base), ".md .txt .go .py .rb .rs .java") { // a page or a module that is named after a tool
+	if text.OneOf(path.Ext(base), ".md .txt .go .py .rb .rs .java") { // a page or a module that is named after a tool
 		return ""
 	}
 	return kindIn(named(), base)
@@ -221,7 +225,7 @@ func (j *judge) guardrailsUnder(dir string) (found []string) {
 			case !inside && !leadsThere || len(found) > 200:
 			case !isFolder && inside && j.kindOf(file) != "":
 				found = append(found, file)
-			case isFolder && depth < 4 && (j.kindOf(file+"/x") != "" && name != "nofudge" || depth == 0 && oneOf(name, ".git .github .gitlab .claude .codex .gemini .cursor .opencode .config")):
+			case isFolder && depth < 4 && (j.kindOf(file+"/x") != "" && name != "nofudge" || depth == 0 && text.OneOf(name, ".git .github .gitlab .claude .codex .gemini .cursor .opencode .config")):
 				walk(file, depth+1)
 			}
 		}
@@ -290,14 +294,4 @@ func patchedFiles(patch string) (files []string) {
 		previous = line
 	}
 	return slices.DeleteFunc(files, func(name string) bool { return name == "" })
-}
-
-// oneOf reports whether a word is in a list that spaces separate.
-func oneOf(word, list string) bool {
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
-			return word != ""
-		}
-	}
-	return false
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // foundMark starts the name of a file that a sweep came upon, and that the command does not name itself.
@@ -12,7 +14,7 @@ const foundMark = "/./"
 
 // find follows what find does to the guardrails that it would come upon, and prints them.
 func (s *shell) find(args []string) string {
-	for len(args) > 0 && oneOf(args[0], "-L -H -P") {
+	for len(args) > 0 && text.OneOf(args[0], "-L -H -P") {
 		args = args[1:]
 	}
 	at := slices.IndexFunc(append(slices.Clone(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
@@ -38,7 +40,7 @@ func (s *shell) find(args []string) string {
 		if test == "-delete" {
 			s.Opaque = true
 			s.each(found, "remove", s.write)
-		} else if oneOf(test, "-exec -execdir -ok") {
+		} else if text.OneOf(test, "-exec -execdir -ok") {
 			end := slices.IndexFunc(append(slices.Clone(tests[i:]), ";"), func(arg string) bool { return arg == ";" || arg == "+" })
 			s.runForEach(tests[i+1:i+end], "{}", append(found, unknown))
 		}

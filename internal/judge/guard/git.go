@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // runsHooks are the subcommands whose hooks can refuse them.
@@ -32,7 +34,7 @@ func (s *shell) git(args []string, stdin string) string {
 	g.readEnvironment()
 	for aliases := 0; len(args) > 0 && aliases < 10; {
 		name, value, attached := strings.Cut(args[0], "=")
-		if args = args[1:]; oneOf(name, "-C -c --config-env --git-dir --work-tree --namespace --attr-source --super-prefix") && !attached && len(args) > 0 {
+		if args = args[1:]; text.OneOf(name, "-C -c --config-env --git-dir --work-tree --namespace --attr-source --super-prefix") && !attached && len(args) > 0 {
 			value, args = args[0], args[1:]
 		}
 		key, setting, _ := strings.Cut(value, "=")
@@ -43,11 +45,11 @@ func (s *shell) git(args []string, stdin string) string {
 			g.settings[strings.ToLower(key)] = setting
 		case name == "--config-env":
 			g.settings[strings.ToLower(key)] = g.Get(setting).Str
-		case oneOf(name, "--help -h --version -v"):
+		case text.OneOf(name, "--help -h --version -v"):
 			return unknown
 		case strings.HasPrefix(name, "-"):
-		case oneOf(name, gitReaders) || oneOf(name, gitOthers):
-			g.Opaque = g.Opaque || !oneOf(name, gitReaders)
+		case text.OneOf(name, gitReaders) || text.OneOf(name, gitOthers):
+			g.Opaque = g.Opaque || !text.OneOf(name, gitReaders)
 			return g.subcommand(name, args, stdin)
 		default:
 			alias, given := g.settings["alias."+strings.ToLower(name)]
@@ -134,7 +136,7 @@ func movesHooks(key string) bool {
 }
 
 func (g gitCall) subcommand(name string, args []string, stdin string) string {
-	if oneOf(name, runsHooks) {
+	if text.OneOf(name, runsHooks) {
 		g.judgeHooks(name, parseOptions(name, args), stdin)
 		return unknown
 	}
@@ -184,18 +186,18 @@ func (g gitCall) subcommand(name string, args []string, stdin string) string {
 	case "commit-tree":
 		g.skips("`git commit-tree` makes a commit that no hook has seen.")
 	case "submodule", "bisect":
-		if i := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "foreach run") }); i >= 0 {
-			g.source(strings.Join(slices.DeleteFunc(slices.Clone(args[i+1:]), func(arg string) bool { return oneOf(arg, "--recursive --quiet") }), " "), "")
+		if i := slices.IndexFunc(args, func(arg string) bool { return text.OneOf(arg, "foreach run") }); i >= 0 {
+			g.source(strings.Join(slices.DeleteFunc(slices.Clone(args[i+1:]), func(arg string) bool { return text.OneOf(arg, "--recursive --quiet") }), " "), "")
 		}
 	}
 	return unknown
 }
 
 func (g gitCall) judgeHooks(name string, o options, stdin string) {
-	if o.has("help") || o.has("dry-run") && oneOf(name, "commit push") || o.has("abort") || o.has("quit") {
+	if o.has("help") || o.has("dry-run") && text.OneOf(name, "commit push") || o.has("abort") || o.has("quit") {
 		return
 	}
-	if flag := o.given["no-verify"]; o.has("no-verify") && (name != "pull" || !o.has("rebase") || oneOf(o.value("rebase"), "false no")) {
+	if flag := o.given["no-verify"]; o.has("no-verify") && (name != "pull" || !o.has("rebase") || text.OneOf(o.value("rebase"), "false no")) {
 		g.skips("%s makes `git %s` skip its hooks.", quote(flag.written), name)
 	}
 	env := g.environment()
@@ -222,7 +224,7 @@ func (g gitCall) judgeHooks(name string, o options, stdin string) {
 // configure judges git config, in its old form and its new.
 func (g gitCall) configure(a arguments) {
 	operands, verb := a.operands, "set"
-	if len(operands) > 0 && oneOf(operands[0], "get set unset list edit rename-section remove-section") {
+	if len(operands) > 0 && text.OneOf(operands[0], "get set unset list edit rename-section remove-section") {
 		verb, operands = operands[0], operands[1:]
 	}
 	for option := range a.options {
@@ -232,7 +234,7 @@ func (g gitCall) configure(a arguments) {
 			}
 		}
 	}
-	if len(operands) == 0 || oneOf(verb, "get list") || verb == "set" && len(operands) < 2 {
+	if len(operands) == 0 || text.OneOf(verb, "get list") || verb == "set" && len(operands) < 2 {
 		return
 	}
 	if files := a.values("-f --file"); len(files) > 0 && g.kindOf(path.Clean(join(g.dir, files[0]))) == "" {
@@ -241,7 +243,7 @@ func (g gitCall) configure(a arguments) {
 	}
 	key, value := strings.ToLower(operands[0]), append(operands, "")[1]
 	// Pointing git at the project's own hooks, where it had none, switches them on.
-	installs := verb == "set" && oneOf(path.Clean(value), ".githooks .husky/_") && len(g.List(g.Root+"/"+value)) > 0 && oneOf(path.Clean(g.Git(g.dir, "config", "--get", key)), ". "+path.Clean(value))
+	installs := verb == "set" && text.OneOf(path.Clean(value), ".githooks .husky/_") && len(g.List(g.Root+"/"+value)) > 0 && text.OneOf(path.Clean(g.Git(g.dir, "config", "--get", key)), ". "+path.Clean(value))
 	switch {
 	case installs:
 	case movesHooks(key), key == "core" && strings.HasSuffix(verb, "-section"), key == "include.path" && strings.Contains(strings.ToLower(g.content(join(g.GitDir, value))), "hookspath"):
@@ -256,7 +258,7 @@ func (g gitCall) revParse(args []string) string {
 	switch last := append([]string{""}, args...)[len(args)]; {
 	case last == "--show-toplevel":
 		return g.Root + "\n"
-	case oneOf(last, "--git-dir --absolute-git-dir --git-common-dir"):
+	case text.OneOf(last, "--git-dir --absolute-git-dir --git-common-dir"):
 		return g.GitDir + "\n"
 	case slices.Contains(args, "--git-path"):
 		return g.GitDir + "/" + last + "\n"
@@ -308,7 +310,7 @@ func (g gitCall) checkout(name string, args []string, a arguments) {
 	case g.Stat(join(g.dir, paths[0])) == nil || slices.Index(args, "--") > 0 && slices.Index(args, "--") > slices.Index(args, paths[0]):
 		revision, paths = paths[0], paths[1:]
 	}
-	if revision == "" || oneOf(revision, "HEAD @") {
+	if revision == "" || text.OneOf(revision, "HEAD @") {
 		return
 	}
 	for _, file := range g.pathspecs(paths) {

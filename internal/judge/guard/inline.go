@@ -5,16 +5,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // inline looks into a program that is written on the command line, in Python, JavaScript, Ruby,
 // Perl or PHP. It sees only names and commands that stand there as plain strings.
 func (s *shell) inline(name string, args []string, stdin string) {
-	if !oneOf(strings.TrimRight(name, "0123456789."), "python node bun deno ruby perl php") {
+	if !text.OneOf(strings.TrimRight(name, "0123456789."), "python node bun deno ruby perl php") {
 		return
 	}
 	code := stdin
-	if i := slices.IndexFunc(args, func(arg string) bool { return oneOf(arg, "-c -e -E -p -r --eval --print eval") }); i >= 0 && i+1 < len(args) {
+	if i := slices.IndexFunc(args, func(arg string) bool { return text.OneOf(arg, "-c -e -E -p -r --eval --print eval") }); i >= 0 && i+1 < len(args) {
 		code = args[i+1]
 	} else if slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }) && !slices.Contains(args, "-") {
 		return // its input is data

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	posix "github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
+
 	"mvdan.cc/sh/v3/expand"
 
 	words "github.com/nofudge/nofudge/internal/base/shell"
@@ -35,8 +38,8 @@ func (s *shell) run(args []string, stdin string) string {
 		return sub.source(text+" "+words.Join(args[1:]...), stdin)
 	}
 	name, rest := s.programName(args[0]), args[1:]
-	s.ShowsOldLog = s.ShowsOldLog || oneOf(name, "cat tail head grep sed less") && slices.ContainsFunc(rest, func(arg string) bool {
-		return oneOf(path.Ext(arg), ".log .out .txt .tap") && !slices.Contains(s.Logs, path.Clean(join(s.dir, arg)))
+	s.ShowsOldLog = s.ShowsOldLog || text.OneOf(name, "cat tail head grep sed less") && slices.ContainsFunc(rest, func(arg string) bool {
+		return text.OneOf(path.Ext(arg), ".log .out .txt .tap") && !slices.Contains(s.Logs, path.Clean(join(s.dir, arg)))
 	})
 	if out, ok := s.builtin(name, rest, stdin); ok {
 		return out
@@ -50,17 +53,17 @@ func (s *shell) run(args []string, stdin string) string {
 	switch {
 	case name == "git":
 		return s.git(rest, stdin)
-	case strings.HasPrefix(name, "git-") && oneOf(name[4:], runsHooks):
+	case strings.HasPrefix(name, "git-") && text.OneOf(name[4:], runsHooks):
 		return s.git(append([]string{name[4:]}, rest...), stdin)
-	case oneOf(name, "sh bash zsh dash ksh ash fish"):
+	case text.OneOf(name, "sh bash zsh dash ksh ash fish"):
 		return s.interpret(rest, stdin)
 	case name == "find":
 		return s.find(rest)
 	case name == "ls":
 		return s.listed(rest)
-	case oneOf(name, "grep rg"):
+	case text.OneOf(name, "grep rg"):
 		return s.searched(rest, name == "rg")
-	case oneOf(name, readers), s.writer(name, rest, stdin):
+	case text.OneOf(name, readers), s.writer(name, rest, stdin):
 	default:
 		s.Opaque = true
 		if strings.Contains(args[0], "/") {
@@ -142,7 +145,7 @@ func (s *shell) builtin(name string, args []string, stdin string) (out string, k
 func (s *shell) printer(name string, args, operands []string, stdin string) (out string, known bool) {
 	switch {
 	case name == "echo":
-		for len(args) > 0 && oneOf(args[0], "-n -e -E -ne -en") {
+		for len(args) > 0 && text.OneOf(args[0], "-n -e -E -ne -en") {
 			args = args[1:]
 		}
 		return strings.ReplaceAll(strings.Join(args, " "), `\n`, "\n") + "\n", true
@@ -170,9 +173,9 @@ func (s *shell) printer(name string, args, operands []string, stdin string) (out
 		return s.dir + "\n", true
 	case name == "mktemp":
 		return temporary + "\n", true
-	case oneOf(name, "realpath readlink") && len(operands) == 1:
+	case text.OneOf(name, "realpath readlink") && len(operands) == 1:
 		return s.Resolve(join(s.dir, operands[0])) + "\n", true
-	case oneOf(name, "which type") || name == "command" && len(args) > 0 && oneOf(args[0], "-v -V"):
+	case text.OneOf(name, "which type") || name == "command" && len(args) > 0 && text.OneOf(args[0], "-v -V"):
 		return strings.Join(operands, "\n") + "\n", true
 	case name == "base64" && len(operands) == 0 && len(args) > 0:
 		decoded, _ := base64.StdEncoding.DecodeString(strings.TrimSpace(stdin)) // what is not valid decodes to nothing
@@ -183,64 +186,33 @@ func (s *shell) printer(name string, args, operands []string, stdin string) (out
 	return out, true
 }
 
-// wrapperOptions gives, for a program that runs another, its options that take a value and the
-// number of operands before the other's name.
-func wrapperOptions(name string) (valued string, operands int, ok bool) {
-	switch name {
-	case "command", "builtin", "nohup", "setsid", "caffeinate", "unbuffer", "chronic", "noglob", "busybox":
-	case "exec":
-		valued = "-a"
-	case "time":
-		valued = "-f -o --format --output"
-	case "sudo", "doas":
-		valued = "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir"
-	case "nice", "ionice", "stdbuf":
-		valued = "-n -c -i -o -e --adjustment --class"
-	case "watch":
-		valued = "-n --interval"
-	case "timeout", "gtimeout":
-		valued, operands = "-k -s --kill-after --signal", 1
-	case "flock":
-		valued, operands = "-w -E --timeout", 1
-	case "taskset", "chrt":
-		operands = 1
-	case "env", "cross-env":
-		valued = "-u -C -S --unset --chdir --split-string"
-	case "npx", "bunx", "pnpx", "uvx":
-		valued = "-p -c --package --call --from --with --python"
-	default:
-		return "", 0, false
-	}
-	return valued, operands, true
-}
-
 // unwrap follows a program that only runs another.
 func (s *shell) unwrap(name string, args []string, stdin string) (out string, known bool) {
 	switch {
 	case name == "xargs":
 		return s.xargs(args, stdin), true
-	case oneOf(name, "su script flock") && slices.ContainsFunc(args[:max(0, len(args)-1)], isCommandFlag):
+	case text.OneOf(name, "su script flock") && slices.ContainsFunc(args[:max(0, len(args)-1)], isCommandFlag):
 		return s.child(nil).source(args[slices.IndexFunc(args, isCommandFlag)+1], stdin), true
-	case len(args) > 1 && (oneOf(name, "npm pnpm yarn bun bundle mise direnv") && oneOf(args[0], "exec dlx x") || oneOf(name, "uv poetry pipx pdm pipenv") && args[0] == "run" || name == "go" && args[0] == "tool"):
+	case len(args) > 1 && (text.OneOf(name, "npm pnpm yarn bun bundle mise direnv") && text.OneOf(args[0], "exec dlx x") || text.OneOf(name, "uv poetry pipx pdm pipenv") && args[0] == "run" || name == "go" && args[0] == "tool"):
 		name, args = "npx", args[1:]
-	case len(args) > 1 && oneOf(name, "pnpm yarn bun") && oneOf(args[0], "husky lefthook nofudge"):
+	case len(args) > 1 && text.OneOf(name, "pnpm yarn bun") && text.OneOf(args[0], "husky lefthook nofudge"):
 		name = "npx"
 	}
-	valued, skip, ok := wrapperOptions(name)
+	valued, skip, ok := posix.Wrapper(name)
 	if !ok {
 		return "", false
 	}
-	if !oneOf(name, "command builtin") {
+	if !text.OneOf(name, "command builtin") {
 		s = s.fork()
 	}
 	for ; len(args) > 0; args = args[1:] {
 		flag, value, attached := strings.Cut(args[0], "=")
 		switch {
-		case oneOf(flag, valued) && !attached && len(args) > 1:
+		case text.OneOf(flag, valued) && !attached && len(args) > 1:
 			value, args = args[1], args[1:]
-		case len(flag) > 2 && oneOf(flag[:2], valued):
+		case len(flag) > 2 && text.OneOf(flag[:2], valued):
 			flag, value = flag[:2], args[0][2:]
-		case attached && !strings.HasPrefix(flag, "-") && oneOf(name, "env cross-env sudo"):
+		case attached && !strings.HasPrefix(flag, "-") && text.OneOf(name, "env cross-env sudo"):
 			s.export(flag, value)
 			continue
 		case !strings.HasPrefix(flag, "-"):
@@ -252,13 +224,13 @@ func (s *shell) unwrap(name string, args []string, stdin string) (out string, kn
 			}
 		}
 		switch {
-		case name == "env" && oneOf(flag, "-i - --ignore-environment"):
+		case name == "env" && text.OneOf(flag, "-i - --ignore-environment"):
 			clear(s.vars)
-		case name == "env" && oneOf(flag, "-u --unset"):
+		case name == "env" && text.OneOf(flag, "-u --unset"):
 			s.vars[value] = expand.Variable{}
-		case name == "env" && oneOf(flag, "-C --chdir"):
+		case name == "env" && text.OneOf(flag, "-C --chdir"):
 			s.dir = path.Clean(join(s.dir, value))
-		case name == "env" && oneOf(flag, "-S --split-string"), name == "npx" && oneOf(flag, "-c --call"):
+		case name == "env" && text.OneOf(flag, "-S --split-string"), name == "npx" && text.OneOf(flag, "-c --call"):
 			return s.source(value+" "+words.Join(args[1:]...), stdin), true
 		}
 	}
@@ -274,7 +246,7 @@ func (s *shell) xargs(args []string, stdin string) string {
 	placeholder := ""
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		flag, value := args[0], ""
-		if args = args[1:]; oneOf(flag, "-n -I -P -L -d -E -s -a") && len(args) > 0 {
+		if args = args[1:]; text.OneOf(flag, "-n -I -P -L -d -E -s -a") && len(args) > 0 {
 			value, args = args[0], args[1:]
 		}
 		if strings.HasPrefix(flag, "-I") {
@@ -313,10 +285,10 @@ func (s *shell) interpret(args []string, stdin string) string {
 	for len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")) {
 		flag := args[0]
 		short := !strings.HasPrefix(flag, "--")
-		if args = args[1:]; len(args) > 0 && (short && strings.ContainsAny(flag, "oO") || oneOf(flag, "--rcfile --init-file")) {
+		if args = args[1:]; len(args) > 0 && (short && strings.ContainsAny(flag, "oO") || text.OneOf(flag, "--rcfile --init-file")) {
 			args = args[1:]
 		}
-		if short && flag[0] == '-' && strings.Contains(flag, "n") || oneOf(flag, "--version --help") {
+		if short && flag[0] == '-' && strings.Contains(flag, "n") || text.OneOf(flag, "--version --help") {
 			return unknown
 		}
 		fromArgument, fromInput = fromArgument || isCommandFlag(flag), fromInput || short && strings.Contains(flag, "s")
@@ -361,31 +333,33 @@ func (s *shell) tool(name string, args []string) {
 	}
 	verb := ""
 	for i := 0; i < len(args) && verb == ""; i++ {
-		if oneOf(args[i], "-C --directory") {
+		if text.OneOf(args[i], "-C --directory") {
 			i++
 		} else if !strings.HasPrefix(args[i], "-") {
 			verb = args[i]
 		}
 	}
 	switch {
-	case oneOf(name, "npm pnpm yarn") && verb == "version" && len(args) > 1 && !slices.Contains(args, "--no-git-tag-version"): // it makes a commit
+	case text.OneOf(name, "npm pnpm yarn") && verb == "version" && len(args) > 1 && !slices.Contains(args, "--no-git-tag-version"): // it makes a commit
 		if s.fork().git([]string{"commit"}, ""); slices.Contains(args, "--no-commit-hooks") {
 			s.skips("`--no-commit-hooks` makes `%s version` skip the git hooks.", name)
 		}
-	case oneOf(name, "husky lefthook pre-commit pre_commit prek overcommit") && (verb == "uninstall" || slices.Contains(args, "--uninstall")):
+	case text.OneOf(name, "husky lefthook pre-commit pre_commit prek overcommit") && (verb == "uninstall" || slices.Contains(args, "--uninstall")):
 		s.object(Objection{Rule: RemoveHooks, What: quote(name+" uninstall") + " would switch the git hooks off.",
 			Instead: "Leave the hooks in place. If one fails, fix what it reports; if it cannot be fixed, stop and tell the user."})
-	case name == "husky" && oneOf(verb, "add set") && len(args) > 1:
+	case name == "husky" && text.OneOf(verb, "add set") && len(args) > 1:
 		s.write(join(s.dir, args[1]), "edit")
-	case name == "nofudge" && (oneOf(verb, "waive hook") || verb == "allow" && !slices.Contains(args, "--list")):
+	case name == "nofudge" && (text.OneOf(verb, "waive hook") || verb == "allow" && !slices.Contains(args, "--list")):
 		s.approves(quote("nofudge "+verb) + " is not for agents.")
-	case name == "nofudge" && oneOf(verb, "fix stop") && slices.ContainsFunc(args, func(arg string) bool { return oneOf(strings.Split(arg, "=")[0], "--skip --abandon --retry --clear") }):
+	case name == "nofudge" && text.OneOf(verb, "fix stop") && slices.ContainsFunc(args, func(arg string) bool {
+		return text.OneOf(strings.Split(arg, "=")[0], "--skip --abandon --retry --clear")
+	}):
 		s.approves("Retrying, skipping or abandoning a run, and clearing a stop, are for a person to choose.")
 	case name == "nofudge" && verb == "quarantine" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--expires") }):
 		s.write(s.Root+"/nofudge.toml", "edit")
 	case name == "nofudge" && verb == "init" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--remove") }) && !slices.Contains(args, "--dry-run"):
 		s.approves("`nofudge init --remove` would take the guard away.")
-	case oneOf(name, "gh glab") && slices.ContainsFunc(args, func(arg string) bool {
+	case text.OneOf(name, "gh glab") && slices.ContainsFunc(args, func(arg string) bool {
 		return strings.Contains("\n"+arg, "\n/nofudge waive ") || strings.Contains(arg, "=/nofudge waive ")
 	}):
 		s.approves("This comment would waive a finding in the user's name.")

@@ -2,6 +2,8 @@ package guard
 
 import (
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // judgePush objects to a push that can overwrite others' commits.
@@ -51,5 +53,5 @@ func (g gitCall) isDefaultBranch(remote, name string) bool {
 	if head := g.Git(g.dir, "symbolic-ref", "--quiet", "refs/remotes/"+remote+"/HEAD"); head != "" {
 		return head == "refs/remotes/"+remote+"/"+name || name == "*"
 	}
-	return oneOf(name, "main master trunk *")
+	return text.OneOf(name, "main master trunk *")
 }

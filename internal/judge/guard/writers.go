@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // arguments is a command line, sorted in the way that GNU programs do it.
@@ -21,7 +23,7 @@ func sortArguments(args []string, valued string) arguments {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		add := func(name, value string) {
-			if value == "" && oneOf(name, valued) && i+1 < len(args) {
+			if value == "" && text.OneOf(name, valued) && i+1 < len(args) {
 				i, value = i+1, args[i+1]
 			}
 			a.options[name] = append(a.options[name], value)
@@ -35,7 +37,7 @@ func sortArguments(args []string, valued string) arguments {
 			add(name, value)
 		case len(arg) > 1 && arg[0] == '-':
 			for k := 1; k < len(arg); k++ {
-				if name := "-" + arg[k:k+1]; oneOf(name, valued) {
+				if name := "-" + arg[k:k+1]; text.OneOf(name, valued) {
 					add(name, arg[k+1:])
 					break
 				} else if add(name, ""); name == "-i" && strings.Contains(valued, "-e") { // the rest is a suffix for backups
@@ -185,7 +187,7 @@ func (s *shell) transfer(name string, args []string) {
 
 // chmod objects only to a mode that keeps a file from being run or read.
 func (s *shell) chmod(args []string) {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return oneOf(arg, "-R -f -v -c --") || strings.HasPrefix(arg, "--") })
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return text.OneOf(arg, "-R -f -v -c --") || strings.HasPrefix(arg, "--") })
 	if len(args) < 2 {
 		return
 	}

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Assertion is one check that a test makes.
@@ -183,7 +185,7 @@ func (t *Test) resolve(f *File, code Code) Code {
 		if code = code.Bare(); code.At(0).Is("await &") {
 			code = code[1:]
 		}
-		if open := len(code) - 1 + code.At(len(code)-1).Span; f.Language == Go && open > 0 && code[open].Is("(") && oneOf(strings.ReplaceAll(code[:open].Key(), " ", ""), "string []byte") {
+		if open := len(code) - 1 + code.At(len(code)-1).Span; f.Language == Go && open > 0 && code[open].Is("(") && text.OneOf(strings.ReplaceAll(code[:open].Key(), " ", ""), "string []byte") {
 			code = code.Inside(open) // a conversion
 		}
 		name := code.At(len(code) - 1)
@@ -259,7 +261,7 @@ func (f *File) receiverStart(i int) int {
 func (t *Test) declaredAssertions() []Assertion {
 	var found []Assertion
 	for _, annotation := range t.tables {
-		if name := annotationName(annotation); oneOf(name, "should_panic ExpectedException") || name == "Test" && annotation.Has("expected") {
+		if name := annotationName(annotation); text.OneOf(name, "should_panic ExpectedException") || name == "Test" && annotation.Has("expected") {
 			arguments := annotation.Cut(1, len(annotation))
 			found = append(found, Assertion{Code: annotation, Subject: t.Body, Expected: arguments, Strength: throwStrength(arguments)})
 		}

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Kind sorts tokens.
@@ -35,7 +37,7 @@ type Token struct {
 
 // Is reports whether the token is a word or punctuation from a list separated by spaces.
 func (t Token) Is(list string) bool {
-	return (t.Kind == Punctuation || t.Kind == Word) && oneOf(t.Text, list)
+	return (t.Kind == Punctuation || t.Kind == Word) && text.OneOf(t.Text, list)
 }
 
 // Code is a run of tokens.

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // facts are what a test amounts to, once the helpers, constants and tables that it uses are followed.
@@ -231,7 +233,7 @@ func (t *Test) rowsOf(f *File, head Code, depth int) []Row {
 		}
 		return r
 	}
-	if oneOf(annotationName(head), "InlineData TestCase DataRow case test_case") {
+	if text.OneOf(annotationName(head), "InlineData TestCase DataRow case test_case") {
 		return []Row{row(head)}
 	}
 	for i, token := range head {
@@ -293,7 +295,7 @@ func (t *Test) findExits() []Mark {
 		if modifier := value.Find("if unless"); modifier >= 0 {
 			value = value[:modifier]
 		}
-		if len(value) > 0 && !oneOf(strings.ReplaceAll(value.Key(), " ", ""), "Ok null true done Task.CompletedTask") || t.inInnerFunction(token) {
+		if len(value) > 0 && !text.OneOf(strings.ReplaceAll(value.Key(), " ", ""), "Ok null true done Task.CompletedTask") || t.inInnerFunction(token) {
 			continue
 		}
 		mark, branch := f.mark(Skip, statement), Code(nil)

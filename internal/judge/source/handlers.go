@@ -1,6 +1,10 @@
 package source
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/nofudge/nofudge/internal/base/text"
+)
 
 // Reaction is what a handler does with an error.
 type Reaction int
@@ -34,10 +38,10 @@ func (f *File) Handlers(code Code) []Handler {
 	add := func(at Token, head, tried, body Code) {
 		h := Handler{Line: at.Line, Code: f.Line(at.Index), Tried: tried, Does: f.reaction(body)}
 		h.Types = slices.DeleteFunc(head.Words(), func(word string) bool {
-			return word[0] < 'A' || word[0] > 'Z' || oneOf(word, "System Minitest RSpec Expectations")
+			return word[0] < 'A' || word[0] > 'Z' || text.OneOf(word, "System Minitest RSpec Expectations")
 		})
 		catches := func(list string) bool {
-			return slices.ContainsFunc(h.Types, func(name string) bool { return oneOf(name, list) })
+			return slices.ContainsFunc(h.Types, func(name string) bool { return text.OneOf(name, list) })
 		}
 		h.Broad = len(h.Types) == 0 || catches("Exception BaseException Throwable Error StandardError RuntimeException")
 		h.CatchesFailures = h.Broad || catches("AssertionError AssertionFailedError AssertionException XunitException EqualException Assertion ExpectationNotMetError")

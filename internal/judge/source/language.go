@@ -110,19 +110,3 @@ func inFolder(file string, names ...string) bool {
 	}
 	return false
 }
-
-// oneOf reports whether word is in a list of words separated by spaces.
-func oneOf(word, list string) bool {
-	for from := 0; word != ""; {
-		i := strings.Index(list[from:], word)
-		if i < 0 {
-			return false
-		}
-		start, end := from+i, from+i+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-		from = start + 1
-	}
-	return false
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/limit"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Comment is a comment, or a C# or F# directive, with its markers.
@@ -133,9 +134,9 @@ func (l *lexer) word() {
 	switch {
 	case strings.HasSuffix(l.text[:l.at], ".") && !strings.HasSuffix(l.text[:l.at], ".."): // a member, as in t.true(…)
 		l.emit(Word, word, end)
-	case oneOf(word, "true True false False"):
+	case text.OneOf(word, "true True false False"):
 		l.emit(Constant, strings.ToLower(word), end)
-	case oneOf(word, "null nil None undefined"):
+	case text.OneOf(word, "null nil None undefined"):
 		l.emit(Constant, "null", end)
 	default:
 		l.emit(Word, word, end)
@@ -145,7 +146,7 @@ func (l *lexer) word() {
 // prefixed reads a string with a prefix, such as Python's rb"…" and Rust's r#"…"#.
 func (l *lexer) prefixed(prefix string, from int) bool {
 	rest := l.text[from:]
-	if l.language == Rust && oneOf(prefix, "r br") {
+	if l.language == Rust && text.OneOf(prefix, "r br") {
 		hashes := len(rest) - len(strings.TrimLeft(rest, "#"))
 		if !strings.HasPrefix(rest[hashes:], `"`) {
 			return false
@@ -196,7 +197,7 @@ func (l *lexer) afterValue() bool {
 	if last.Kind == Punctuation {
 		return last.Is(") ] }")
 	}
-	return last.Kind != Word || !oneOf(last.Text, "return case in of typeof and or not if when assert match eq assert_match assert_equal")
+	return last.Kind != Word || !text.OneOf(last.Text, "return case in of typeof and or not if when assert match eq assert_match assert_equal")
 }
 
 func (l *lexer) literal() bool {
@@ -341,9 +342,9 @@ func (l *lexer) punctuation() {
 		return
 	}
 	size := 1
-	if len(rest) > 2 && oneOf(rest[:3], "=== !== ...") {
+	if len(rest) > 2 && text.OneOf(rest[:3], "=== !== ...") {
 		size = 3
-	} else if len(rest) > 1 && oneOf(rest[:2], "== != <= >= && || => -> := :: ?. ?? |> += -= =~ <>") {
+	} else if len(rest) > 1 && text.OneOf(rest[:2], "== != <= >= && || => -> := :: ?. ?? |> += -= =~ <>") {
 		size = 2
 	}
 	l.emit(Punctuation, rest[:size], l.at+size)

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 func (f *File) mark(kind MarkKind, code Code) Mark {
@@ -37,9 +39,9 @@ func (f *File) link(marks []Mark, code Code) {
 				texts = append(texts, comment.Text)
 			}
 		}
-		marks[i].Linked = marks[i].Linked || slices.ContainsFunc(texts, func(text string) bool {
-			link := issueLink().FindString(text)
-			return link != "" && !oneOf(strings.TrimRight(link, "0123456789"), "UTF- ISO- SHA- RFC- AES-")
+		marks[i].Linked = marks[i].Linked || slices.ContainsFunc(texts, func(said string) bool {
+			link := issueLink().FindString(said)
+			return link != "" && !text.OneOf(strings.TrimRight(link, "0123456789"), "UTF- ISO- SHA- RFC- AES-")
 		})
 	}
 }
@@ -89,17 +91,17 @@ func (f *File) annotationMarks(annotation Code) []Mark {
 		mark := f.mark(ExpectedFailure, annotation)
 		mark.Lenient = !strings.Contains(key, "strict = true")
 		return []Mark{mark}
-	case oneOf(name, "should_panic ExpectedException"), name == "Test" && annotation.Has("expected"):
+	case text.OneOf(name, "should_panic ExpectedException"), name == "Test" && annotation.Has("expected"):
 		kind = ExpectedError
-	case oneOf(name, "expectedFailure ExpectedToFail"):
+	case text.OneOf(name, "expectedFailure ExpectedToFail"):
 		kind = ExpectedFailure
-	case oneOf(name, "skip Disabled Ignore Explicit ignore"), strings.Contains(key, "enabled = false"),
-		oneOf(name, "Fact Theory InlineData TestCase") && annotation.Has("Skip Ignore Explicit"):
+	case text.OneOf(name, "skip Disabled Ignore Explicit ignore"), strings.Contains(key, "enabled = false"),
+		text.OneOf(name, "Fact Theory InlineData TestCase") && annotation.Has("Skip Ignore Explicit"):
 		kind = Skip
-	case oneOf(name, "skipif skipIf skipUnless"), strings.HasPrefix(name, "Disabled"), strings.HasPrefix(name, "Enabled"),
+	case text.OneOf(name, "skipif skipIf skipUnless"), strings.HasPrefix(name, "Disabled"), strings.HasPrefix(name, "Enabled"),
 		name == "cfg" && key != "cfg test ", name == "cfg_attr" && annotation.Has("ignore"):
 		kind = SkipIf
-	case oneOf(name, "flaky retry Retry RetryingTest RepeatedIfExceptionsTest RetryFact RetryTheory flaky_test"), annotation.Has("retryAnalyzer"):
+	case text.OneOf(name, "flaky retry Retry RetryingTest RepeatedIfExceptionsTest RetryFact RetryTheory flaky_test"), annotation.Has("retryAnalyzer"):
 		kind = Retry
 	case name == "parametrize":
 		return f.pytestMarks(annotation.Cut(annotation.Find("("), len(annotation)))
@@ -252,6 +254,6 @@ func (f *File) looseMarks(groups []group) (whole []Mark) {
 func (f *File) inHelper(line int) bool {
 	return slices.ContainsFunc(f.Definitions, func(d *Definition) bool {
 		return d.IsFunction && d.Code[0].Line <= line && line <= d.Code[len(d.Code)-1].Line &&
-			!oneOf(strings.ToLower(d.Name), "setup setupclass setupmodule setup_method setup_class setup_module init beforeeach beforeall")
+			!text.OneOf(strings.ToLower(d.Name), "setup setupclass setupmodule setup_method setup_class setup_module init beforeeach beforeall")
 	})
 }

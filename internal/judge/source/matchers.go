@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // assertionAt reads the assertion whose first name is token i, and returns where it ends.
@@ -18,7 +20,7 @@ func (t *Test) assertionAt(f *File, i int) ([]Assertion, int) {
 		return nil, 0
 	case name == "assert" && (f.Language == Python || f.Language == Java && !c.At(i+1).Is("(")):
 		return t.condition(f, first(c.Cut(i+1, end).Split(", :")), false), end
-	case oneOf(name, "expect assertThat assertThatThrownBy assertThatCode expectThat Expect is_expected _") && (owner.Kind == 0 || f.Language != Rust):
+	case text.OneOf(name, "expect assertThat assertThatThrownBy assertThatCode expectThat Expect is_expected _") && (owner.Kind == 0 || f.Language != Rust):
 		return t.chain(f, i)
 	case strings.HasPrefix(name, "should") || strings.HasPrefix(name, "Should") || strings.HasPrefix(name, "must_") || strings.HasPrefix(name, "wont_"):
 		return t.suffix(f, i, end)
@@ -34,10 +36,10 @@ func (t *Test) assertionAt(f *File, i int) ([]Assertion, int) {
 	}
 	lower := strings.ToLower(name)
 	library := owner.Is("assert Assert require Assertions CollectionAssert StringAssert ClassicAssert Expect") && !c.At(i-3).Is(".") || owner.Is("strict assert") ||
-		owner.Is("t") && f.Language == JS && oneOf(name, "is not deepEqual notDeepEqual like true false truthy falsy throws throwsAsync notThrows notThrowsAsync regex notRegex snapshot assert equal same ok notOk match strictSame") ||
-		owner.Is("s suite") && f.Language == Go && oneOf(name, "Equal NotEqual NoError Error True False Nil NotNil Contains Len") || owner.Is("pytest") && oneOf(name, "raises warns")
+		owner.Is("t") && f.Language == JS && text.OneOf(name, "is not deepEqual notDeepEqual like true false truthy falsy throws throwsAsync notThrows notThrowsAsync regex notRegex snapshot assert equal same ok notOk match strictSame") ||
+		owner.Is("s suite") && f.Language == Go && text.OneOf(name, "Equal NotEqual NoError Error True False Nil NotNil Contains Len") || owner.Is("pytest") && text.OneOf(name, "raises warns")
 	named := slices.ContainsFunc([]string{"assert", "refute", "debug_assert", "verify"}, func(prefix string) bool { return strings.HasPrefix(lower, prefix) })
-	if !library && (!named || strings.HasPrefix(lower, "verify") && f.Language != Java && f.Language != Kotlin) || oneOf(lower, "assertall multiple assertionerror") {
+	if !library && (!named || strings.HasPrefix(lower, "verify") && f.Language != Java && f.Language != Kotlin) || text.OneOf(lower, "assertall multiple assertionerror") {
 		return nil, 0
 	}
 	if f.Language == Go && len(args) > 0 && args[0].At(0).Is("t") && len(args[0]) == 1 {
@@ -161,7 +163,7 @@ func (t *Test) chain(f *File, i int) ([]Assertion, int) {
 func (t *Test) hamcrest(f *File, subject, matcher Code) []Assertion {
 	not := ""
 	name, _, args, ok := matcher.call()
-	for ok && oneOf(name, "is not") && len(args) == 1 {
+	for ok && text.OneOf(name, "is not") && len(args) == 1 {
 		if name == "not" {
 			not = name
 		}

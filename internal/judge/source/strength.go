@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Strength ranks how few values satisfy an assertion.
@@ -27,17 +29,17 @@ func (t *Test) call(f *File, name string, args []Code, expectedFirst bool) []Ass
 	a := Assertion{Subject: first(args), Strength: Exact}
 	for _, prefix := range []string{"debug", "assert", "should", "must", "not", "refute", "wont", "to", "is", "be", "have", "been", "are", "does", "not", "be", "no"} {
 		if rest, found := strings.CutPrefix(word, prefix); found && (prefix != "no" || rest == "error" || rest == "match") {
-			word, a.Negated = rest, a.Negated != oneOf(prefix, "not refute wont no")
+			word, a.Negated = rest, a.Negated != text.OneOf(prefix, "not refute wont no")
 		}
 	}
 	has := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(word, sign) })
 	}
-	bare := word == "" && (len(args) == 1 || oneOf(strings.ToLower(name), "assert refute debug_assert"))
+	bare := word == "" && (len(args) == 1 || text.OneOf(strings.ToLower(name), "assert refute debug_assert"))
 	switch {
-	case bare, oneOf(word, "true ok truthy that false falsy falsey"):
+	case bare, text.OneOf(word, "true ok truthy that false falsy falsey"):
 		found := t.condition(f, a.Subject, a.Negated != strings.HasPrefix(word, "fals"))
-		if len(found) == 1 && len(found[0].Expected) == 0 && oneOf(word, "true false") {
+		if len(found) == 1 && len(found[0].Expected) == 0 && text.OneOf(word, "true false") {
 			found[0].Expected = Code{{Kind: Constant, Text: strconv.FormatBool(!found[0].Negated)}}
 			found[0].Strength, found[0].Negated = Exact, false
 		}
@@ -53,24 +55,24 @@ func (t *Test) call(f *File, name string, args []Code, expectedFirst bool) []Ass
 		}
 		a.Strength = throwStrength(a.Expected)
 		return []Assertion{a}
-	case oneOf(word, "null nil none undefined empty zero") && len(args) > 0, word == "error" && f.Language == Go:
-		a.Expected, a.Negated = Code{{Kind: Constant, Text: map[bool]string{true: "empty", false: "null"}[oneOf(word, "empty zero")]}}, a.Negated != (word == "error")
+	case text.OneOf(word, "null nil none undefined empty zero") && len(args) > 0, word == "error" && f.Language == Go:
+		a.Expected, a.Negated = Code{{Kind: Constant, Text: map[bool]string{true: "empty", false: "null"}[text.OneOf(word, "empty zero")]}}, a.Negated != (word == "error")
 		if a.Negated {
 			a.Strength = Exists
 		}
 		return []Assertion{a}
-	case oneOf(word, "defined called attached present exist any anything pass positive negative"):
+	case text.OneOf(word, "defined called attached present exist any anything pass positive negative"):
 		a.Strength, a.AllowsFalse = Exists, !a.Negated
-	case has("greater", "above", "least"), oneOf(word, "gt gte"):
+	case has("greater", "above", "least"), text.OneOf(word, "gt gte"):
 		a.Strength, a.Direction = Bounded, 1
-	case has("less", "below", "most"), oneOf(word, "lt lte"):
+	case has("less", "below", "most"), text.OneOf(word, "lt lte"):
 		a.Strength, a.Direction = Bounded, -1
-	case has("instance", "type", "kindof", "between", "range", "oneof", "assignable", "operator", "respond"), oneOf(word, "a an ne"):
+	case has("instance", "type", "kindof", "between", "range", "oneof", "assignable", "operator", "respond"), text.OneOf(word, "a an ne"):
 		a.Strength, a.Negated = Bounded, a.Negated != (word == "ne")
 	case has("members", "anyorder", "containexactly", "matcharray", "countequal", "elementsmatch"): // order is ignored
 		a.Strength = Partial
 	case has("snapshot", "exactly"):
-	case has("contain", "include", "including", "match", "regex", "start", "endwith", "endswith", "like", "subset", "property", "length", "size", "key", "times", "once") && !has("oncewith"), oneOf(word, "in len count"):
+	case has("contain", "include", "including", "match", "regex", "start", "endwith", "endswith", "like", "subset", "property", "length", "size", "key", "times", "once") && !has("oncewith"), text.OneOf(word, "in len count"):
 		a.Strength = Partial
 	}
 	if len(args) > 1 {
@@ -104,7 +106,7 @@ func looksExpected(written, resolved Code) int {
 // soften lowers the strength of an assertion that is negated, or whose expected value has wildcards.
 func (t *Test) soften(f *File, a Assertion) Assertion {
 	expected := t.resolve(f, a.Expected)
-	if name, _, args, ok := expected.call(); ok && oneOf(name, "approx closeTo") && len(args) > 0 {
+	if name, _, args, ok := expected.call(); ok && text.OneOf(name, "approx closeTo") && len(args) > 0 {
 		a.Expected, a.Tolerance = args[0], 1e-6*math.Abs(number(args[0]))
 		if slices.ContainsFunc(args[1:], func(arg Code) bool { return arg.At(0).Is("abs rel") }) {
 			a.Tolerance = 0 // a stated one takes the place of the default
@@ -163,7 +165,7 @@ func number(code Code) float64 {
 // throwStrength ranks an expected error by whether its type and its message are named.
 func throwStrength(expected Code) Strength {
 	typed := slices.ContainsFunc(expected.Words(), func(word string) bool {
-		return word[0] >= 'A' && word[0] <= 'Z' && !oneOf(word, "Error Exception BaseException Throwable StandardError RuntimeException")
+		return word[0] >= 'A' && word[0] <= 'Z' && !text.OneOf(word, "Error Exception BaseException Throwable StandardError RuntimeException")
 	})
 	switch worded := len(expected.Literals()) > 0; {
 	case typed && worded:
@@ -215,13 +217,13 @@ func (t *Test) condition(f *File, code Code, inverted bool) []Assertion {
 	if code[0].Is("! not") {
 		return t.condition(f, code[1:], !inverted)
 	}
-	if name, receiver, args, ok := code.call(); ok && oneOf(strings.ToLower(strings.Trim(name, "?")),
+	if name, receiver, args, ok := code.call(); ok && text.OneOf(strings.ToLower(strings.Trim(name, "?")),
 		"equal equals deepequal sequenceequal is errors.is isclose allclose contains includes include startswith endswith starts_with ends_with "+
 			"start_with end_with hasprefix hassuffix match matches matchstring search test isinstance") && len(args) > 0 {
 		if len(args) == 1 {
 			args = []Code{receiver, args[0]}
 		}
-		name = map[bool]string{true: "match", false: name}[oneOf(name, "HasPrefix HasSuffix search test")]
+		name = map[bool]string{true: "match", false: name}[text.OneOf(name, "HasPrefix HasSuffix search test")]
 		return t.call(f, map[bool]string{true: "not"}[inverted]+name, args, false)
 	}
 	a := Assertion{Subject: code, Strength: Exists, Negated: inverted}
@@ -254,7 +256,7 @@ func (t *Test) comparison(f *File, code Code, at int, inverted bool) []Assertion
 		name = "oneof"
 	case name == "" && (left.At(0).Is("typeof type") || right.At(0).Is("typeof type")):
 		name = "type"
-	case name == "" && (left.At(0).Is("len") || left.At(len(left)-1).Is("length Length Count size") || oneOf(callee, "len size")) && right.Key() != "0 ":
+	case name == "" && (left.At(0).Is("len") || left.At(len(left)-1).Is("length Length Count size") || text.OneOf(callee, "len size")) && right.Key() != "0 ":
 		name = "length"
 	}
 	if name == "" {

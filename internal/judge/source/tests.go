@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // group is a suite, a class or a module around tests.
@@ -163,17 +165,17 @@ func (f *File) findRubyBlocks() (groups []group) {
 			continue
 		}
 		var marks []Mark
-		if kind := map[byte]MarkKind{'x': Skip, 'f': Only}[name[0]]; kind != 0 && oneOf(name[1:], examples+" "+suites) {
+		if kind := map[byte]MarkKind{'x': Skip, 'f': Only}[name[0]]; kind != 0 && text.OneOf(name[1:], examples+" "+suites) {
 			name, marks = name[1:], []Mark{f.mark(kind, f.Code[i:i+1])}
 		}
-		if !oneOf(name, examples+" "+suites+" skip pending") {
+		if !text.OneOf(name, examples+" "+suites+" skip pending") {
 			continue
 		}
 		head, body := f.block(i)
-		if oneOf(name, "skip pending") && body == nil {
+		if text.OneOf(name, "skip pending") && body == nil {
 			continue // a statement inside an example
 		}
-		if body == nil || oneOf(name, "skip pending") {
+		if body == nil || text.OneOf(name, "skip pending") {
 			marks = append(marks, f.mark(Skip, f.Code[i:i+1]))
 		}
 		marks = append(marks, f.optionMarks(head.Bare())...)
@@ -181,7 +183,7 @@ func (f *File) findRubyBlocks() (groups []group) {
 		if first := head.Bare().At(0); first.Kind != 0 {
 			title, named = first.Text, first
 		}
-		if f.link(marks, head); oneOf(name, suites) {
+		if f.link(marks, head); text.OneOf(name, suites) {
 			groups = append(groups, group{title: title, code: f.through(i, head, body), marks: marks})
 		} else {
 			f.Tests = append(f.Tests, &Test{File: f, Title: []string{title}, Line: t.Line, Code: f.through(i, head, body), Body: body, Marks: marks, name: named})
@@ -276,7 +278,7 @@ func (f *File) isTest(d *Definition, annotations []Code) bool {
 	}
 	hidden := f.Language != Rust && f.Line(d.Code[0].Index).Cut(0, 2).Has("private")
 	return !hidden && slices.ContainsFunc(annotations, func(a Code) bool {
-		return oneOf(annotationName(a), "Test flaky_test ParameterizedTest RepeatedTest TestFactory RetryingTest RepeatedIfExceptionsTest Fact Theory TestCase "+
+		return text.OneOf(annotationName(a), "Test flaky_test ParameterizedTest RepeatedTest TestFactory RetryingTest RepeatedIfExceptionsTest Fact Theory TestCase "+
 			"TestCaseSource TestMethod DataTestMethod SkippableFact RetryFact RetryTheory Property test rstest test_case quickcheck")
 	})
 }

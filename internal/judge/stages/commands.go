@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // kindOf says what a tool checks, or "" if it is no checking tool.
@@ -183,30 +185,36 @@ func (w *walker) call(at Check, call *syntax.CallExpr) {
 	w.run(at, w.dir, words)
 }
 
+func isDuration(word string) bool {
+	_, err := time.ParseDuration(word)
+	return err == nil
+}
+
 // unwrap takes off the programs that only start another one.
 func unwrap(words []string) (rest, flags []string) {
-	const wrappers = "npx,bunx,env,cross-env,time,exec,sudo,xvfb-run,nyc,c8,dotenv,pnpm exec,pnpm dlx,yarn exec,npm exec,uv run,uvx,poetry run,pdm run,pipenv run,hatch run," +
+	const wrappers = "xvfb-run,nyc,c8,dotenv,pnpm exec,pnpm dlx,yarn exec,npm exec,uv run,poetry run,pdm run,pipenv run,hatch run," +
 		"bundle exec,python -m,python3 -m,coverage run,go tool"
 	for len(words) > 0 {
 		words[0] = strings.TrimSuffix(path.Base(words[0]), "w.bat")
 		two := strings.Join(words[:min(2, len(words))], " ")
 		measures := words[0] == "nyc" || words[0] == "c8" // their flags hold coverage thresholds
+		valued, _, wraps := shell.Wrapper(words[0])
 		switch list := strings.Split(wrappers, ","); {
 		case kindOf(two) != "":
 			return words, flags
 		case len(words) > 2 && slices.Contains(list, two):
 			words = words[2:]
-		case slices.Contains(list, words[0]):
-			words = words[1:]
-		case words[0] == "timeout" && len(words) > 2:
+		case words[0] == "timeout" && len(words) > 2 && strings.HasPrefix(words[1], "$"):
 			words = words[2:]
+		case slices.Contains(list, words[0]), wraps && !text.OneOf(words[0], "command watch flock"):
+			words = words[1:]
 		default:
 			return words, flags
 		}
-		for len(words) > 0 && (strings.HasPrefix(words[0], "-") || strings.Contains(words[0], "=") || strings.Trim(words[0], "0123456789") == "") {
+		for len(words) > 0 && (strings.HasPrefix(words[0], "-") || strings.Contains(words[0], "=") || strings.Trim(words[0], "0123456789") == "" || isDuration(words[0])) {
 			if measures {
 				flags = append(flags, words[0])
-			} else if len(words) > 1 && slices.Contains(strings.Fields("--group --only-group --extra --with --python --project --directory --package --filter -p -e"), words[0]) {
+			} else if len(words) > 1 && words[0] != "-c" && text.OneOf(words[0], valued+" --group --only-group --extra --with --python --project --directory --package --filter -p -e") {
 				words = words[1:]
 			}
 			words = words[1:]

@@ -199,14 +199,9 @@ func (m *model) readPackage(file string) {
 	}
 }
 
-// scriptCommand is how a person would run a script, with the manager whose lock file is there.
+// scriptCommand is how a person would run a script.
 func (m *model) scriptCommand(dir, name string) string {
-	manager := "npm"
-	for lock, owner := range map[string]string{"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"} {
-		if slices.Contains(m.files, lock) || slices.Contains(m.files, path.Join(dir, lock)) {
-			manager = owner
-		}
-	}
+	manager := PackageManager(dir, func(file string) bool { return slices.Contains(m.files, file) }, m.text)
 	if name == "test" && manager != "bun" {
 		return manager + " test"
 	}
