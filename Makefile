@@ -8,7 +8,7 @@ HOOKS := internal/adapter/runner/hooks
 override WORKER := $(value WORKER)
 export WORKER
 
-.PHONY: demo build dist test test-race test-live lint bench fuzz
+.PHONY: demo build dist quick test test-race test-live lint bench fuzz
 
 demo: build
 	@sh examples/demo "$(CURDIR)/bin/nofudge"
@@ -22,6 +22,10 @@ dist:
 	scripts/install-tools dist
 	VERSION=$(VERSION) "$(TOOLS)/dist/bin/goreleaser" release --snapshot --clean --parallelism 2
 	PATH="$(TOOLS)/node20/bin:$$PATH" packaging/npm/pack $(VERSION)
+
+quick: build
+	bin/nofudge skills lint
+	go test ./internal/...
 
 test:
 	go test -count=1 ./...

@@ -80,7 +80,12 @@ func lintGrep(words []string) (rule, message, instead string) {
 		choices = strings.Split(pattern, `\|`)
 	}
 	shown := text.Code(text.Line(pattern, 80))
-	switch phrases := len(slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.ContainsAny(choice, " \t") })); {
+	// A title has several words or a capital, and an id a number. The words of a log are neither.
+	isTitle := func(choice string) bool {
+		return strings.ContainsAny(choice, " \t") || regexp.MustCompile(`^[(^]?(?:[A-Z]+-\d+|[A-Z][a-z]+)[)$]?$`).MatchString(choice) &&
+			!regexp.MustCompile(`(?i)err|warn|fail|pass|ok|success|done|ready|fatal|panic|exception`).MatchString(choice)
+	}
+	switch phrases := len(slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !isTitle(choice) })); {
 	case strings.Contains(flags, "v"):
 	case phrases >= 2 || phrases == 1 && len(choices) >= 3:
 		return "alternation-grep", "one match of " + shown + " is enough, so the others are not checked", "loop over the titles, and grep for each"

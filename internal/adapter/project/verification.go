@@ -3,10 +3,7 @@ package project
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Verification is agents.verification of a project.json. A pointer is nil when the setting is not given.
@@ -22,14 +19,14 @@ type Verification struct {
 // ReadVerification reads those settings. Other tools have a project.json too, and theirs is left alone.
 func ReadVerification(root string) (Verification, error) {
 	for _, name := range []string{"docs/project.json", "project.json"} {
-		data, _ := io.ReadAll(text.Decode(strings.NewReader(folder{root, "."}.read(name)))) // memory can be read
-		if !strings.Contains(string(data), `"verification"`) {
+		data := folder{root, "."}.read(name)
+		if !strings.Contains(data, `"verification"`) {
 			continue
 		}
 		var file struct {
 			Agents struct{ Verification *Verification }
 		}
-		err := json.Unmarshal(data, &file)
+		err := json.Unmarshal([]byte(data), &file)
 		switch v := file.Agents.Verification; {
 		case err != nil:
 			return Verification{}, fmt.Errorf("%s: agents.verification cannot be read (%w); repair it", name, err)

@@ -149,6 +149,7 @@ type attempt struct {
 	ExitCode   int      `json:"exitCode"`
 	TimedOut   bool     `json:"timedOut,omitempty"`
 	Hypothesis string   `json:"hypothesis,omitempty"`
+	Next       string   `json:"next,omitempty"`
 	Changed    []Change `json:"changed"`
 	// Said is the end of the worker's reply, when that is all there is to explain it.
 	Said string `json:"said,omitempty"`

@@ -21,6 +21,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/judge/loop"
 )
@@ -156,8 +157,14 @@ func (p *plan) adopt(root string, r *Request) error {
 func (p *plan) addFinal(r Request, broader bool) {
 	if p.Bundle != nil && p.Bundle.FinalVerify != "" {
 		p.Final.Checks = []config.Check{{Name: "final", Command: p.Bundle.FinalVerify, Dir: ".", Timeout: p.Settings.CheckTimeout}}
-	} else if own, err := r.Workspace.Select(p.Settings.Config, check.Request{}); broader && err == nil && own.Command() != p.Selection.Command() {
+		return
+	}
+	switch own, err := r.Workspace.Select(p.Settings.Config, check.Request{}); {
+	case err != nil || own.Command() == p.Selection.Command():
+	case broader:
 		p.Final = own
+	case p.Bundle == nil && r.Checks.Command != "":
+		p.Notes = append(p.Notes, "the project's own "+text.Code(text.Line(own.Command(), 80))+" was not run; nofudge gate runs it")
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 
 // reply is what a worker said of its work. None of it can make a run green.
 type reply struct {
-	hypothesis string
+	// next is what it would try if this attempt fails.
+	hypothesis, next string
 	// changed holds the text of each CHANGED line.
 	changed []string
 	specGap bool
@@ -30,6 +31,8 @@ func parseReply(output string) reply {
 		switch strings.TrimRight(key, "*") {
 		case "HYPOTHESIS":
 			r.hypothesis = text.Line(value, 400)
+		case "NEXT":
+			r.next = text.Line(value, 400)
 		case "CHANGED":
 			r.changed = append(r.changed, value)
 		case "LOOP_RESULT":

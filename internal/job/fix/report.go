@@ -188,7 +188,14 @@ func (d *driver) finish() (Report, error) {
 	if setup := latest(d.journal.Entries, func(e entry) bool { return e.Prepare != nil || e.Check != nil }).Prepare; setup != nil && setup.ExitCode != 0 && setup.Said != "" {
 		r.Caveats = append(r.Caveats, "its output ends: "+text.Line(setup.Said[max(0, len(setup.Said)-300):], 300))
 	}
+	if from := d.start.Position.Commit; !d.Step && !d.displaced() && d.repo.Commit("HEAD") != from && !slices.Contains(d.theirs, theirCommit) {
+		undo := map[bool]string{true: "git update-ref -d HEAD", false: fmt.Sprintf("git reset --soft %.10s", from)}[from == ""]
+		r.Caveats = append(r.Caveats, "a commit was made during the run, perhaps past the git hooks; "+undo+" takes it back and keeps the edits")
+	}
 	r.Next, r.Choices = d.nextStep(r, last), d.choices(r.Verdict)
+	if (r.Verdict == result.NoProgress || r.Verdict == result.CapReached) && last != nil && last.Next != "" {
+		r.Next += " The worker would try this next: " + last.Next
+	}
 	r.RunReport, r.Seconds = d.reportPath(), d.elapsed().Round(time.Millisecond).Seconds()
 	for _, it := range iterations(d.journal.Entries) {
 		given := append(slices.Clip(it.attempt.Components), component{Name: "the goal"})[0]

@@ -25,7 +25,7 @@ You are at the repository root. Another agent has worked towards the goal below,
 %s
 ## Your reply
 
-Say what each step showed. End with the line VERIFY_RESULT: PASS if all of it holds, or else with the line VERIFY_RESULT: FAIL.
+Say what each step showed. If one does not hold, name the first in a line FAILED_STEP: <its number or name>. End with the line VERIFY_RESULT: PASS if all of it holds, or else with the line VERIFY_RESULT: FAIL.
 `
 
 // footer returns the last verdict in a verifier's reply: "PASS", "FAIL" or "".
@@ -48,6 +48,9 @@ func (d *driver) review(ctx context.Context) (e entry, err error) {
 		}
 	}
 	why := map[string]string{"FAIL": "The verifier failed the work.", "": "The verifier gave no VERIFY_RESULT line."}[footer(words)]
+	if steps := regexp.MustCompile("FAILED_STEP[*`]*:[ \t*`]*([^<\\s].*)").FindAllStringSubmatch(words, -1); footer(words) == "FAIL" && steps != nil {
+		why = "The verifier failed the work at step " + text.Line(strings.Trim(steps[len(steps)-1][1], " *`.\r"), 80) + "."
+	}
 	switch {
 	case !a.started():
 		e.Event = loop.Halted(result.Waiting, strings.Replace(a.line(), "worker", verifier, 1))

@@ -29,7 +29,7 @@ func (r *run) awaitsStep() bool {
 
 // parseNote reads a step's note, which often has its closing words on one line.
 func parseNote(note string) reply {
-	said := parseReply(regexp.MustCompile(`\b(?:LOOP_RESULT|CHANGED|HYPOTHESIS):`).ReplaceAllString(note, "\n$0"))
+	said := parseReply(regexp.MustCompile(`\b(?:LOOP_RESULT|CHANGED|HYPOTHESIS|NEXT):`).ReplaceAllString(note, "\n$0"))
 	said.hypothesis = cmp.Or(said.hypothesis, text.Line(said.body, 400))
 	return said
 }

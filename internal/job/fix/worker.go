@@ -116,7 +116,7 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 	if err != nil {
 		return e, err
 	}
-	if a.After, a.Hypothesis = after.Snapshot, said.hypothesis; said.specGap {
+	if a.After, a.Hypothesis, a.Next = after.Snapshot, said.hypothesis, said.next; said.specGap {
 		a.Said = said.body
 	}
 	near := blastRadius(d.verifier.Files, after.files, d.brief.Open)

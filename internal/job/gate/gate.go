@@ -2,10 +2,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
@@ -48,6 +50,8 @@ type gate struct {
 	baseResults *verdict.Results
 	unproven    []result.Finding
 	passedOnce  bool
+	// leastPasses is from project.json. It can only ask for more than the base does.
+	leastPasses int
 }
 
 // Run judges the work tree against its base, and records the verdict against the tree.
@@ -62,11 +66,14 @@ func Run(ctx context.Context, repo git.Repo, options Options) (Report, error) {
 		return Report{}, err
 	}
 	defer v.Close()
-	g := &gate{Options: options, verifier: v}
+	verification, err := project.ReadVerification(repo.Root)
+	if err != nil {
+		return Report{}, err
+	}
+	g := &gate{Options: options, verifier: v, leastPasses: *cmp.Or(verification.RequiredPasses, new(0))}
 
 	// An edit while it runs voids all that was found, so it starts again.
 	for tries := 0; ; tries++ {
-
 		state, edited, err := g.judge(ctx, repo)
 		if err != nil {
 			return Report{}, err
@@ -93,7 +100,7 @@ func (g *gate) judge(ctx context.Context, repo git.Repo) (state loop.State, edit
 	}
 	v.Session.Quarantines = g.policy.Quarantines
 	g.report, g.unproven = Report{RailsReport: g.diff.report}, nil
-	state = loop.Start(loop.Limits{Passes: g.policy.RequiredPasses})
+	state = loop.Start(loop.Limits{Passes: max(g.policy.RequiredPasses, g.leastPasses)})
 	for inspected := false; state.Action != loop.Stop; {
 		ran, err := v.Do(ctx, state)
 		if err != nil {

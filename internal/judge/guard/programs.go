@@ -339,11 +339,17 @@ func (s *shell) tool(name string, args []string) {
 			verb = args[i]
 		}
 	}
+	target := verb
+	if at := slices.Index(args, verb); verb == "run" && at+1 < len(args) {
+		target = args[at+1]
+	}
 	switch {
 	case text.OneOf(name, "npm pnpm yarn") && verb == "version" && len(args) > 1 && !slices.Contains(args, "--no-git-tag-version"): // it makes a commit
 		if s.fork().git([]string{"commit"}, ""); slices.Contains(args, "--no-commit-hooks") {
 			s.skips("`--no-commit-hooks` makes `%s version` skip the git hooks.", name)
 		}
+	case text.OneOf(name, "cz git-cz"), text.OneOf(name, "npm pnpm yarn bun make just") && text.OneOf(target, "commit cz push release"): // going by its name, it runs hooks
+		s.fork().git([]string{"commit"}, "")
 	case text.OneOf(name, "husky lefthook pre-commit pre_commit prek overcommit") && (verb == "uninstall" || slices.Contains(args, "--uninstall")):
 		s.object(Objection{Rule: RemoveHooks, What: quote(name+" uninstall") + " would switch the git hooks off.",
 			Instead: "Leave the hooks in place. If one fails, fix what it reports; if it cannot be fixed, stop and tell the user."})

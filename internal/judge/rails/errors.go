@@ -20,6 +20,9 @@ func (j *judge) judgeHandlers(f *file) {
 	}
 	was := f.before.Handlers(f.before.Code)
 	for _, h := range f.after.Handlers(f.after.Code) {
+		if j.Strict && h.Does == source.Handles && h.Broad && f.madeCallsOf(h.Tried) && len(was) < len(f.after.Handlers(f.after.Code)) {
+			j.add(remark, finding(ErrorSwallowed, f.path, h.Line, "every error of code that was there is now caught; see that this is the fix, and hides no fault"))
+		}
 		if h.Does > source.Defaults || h.Does == source.Defaults && !h.Broad || len(h.Tried) == 0 || isExpectedAbsence(h) {
 			continue
 		}
@@ -42,12 +45,30 @@ func (j *judge) judgeHandlers(f *file) {
 		switch {
 		case j.asserts(f, h.Tried) || isCleanUp(h.Tried):
 			continue
-		case 2*old < len(h.Tried):
+		case 2*old < len(h.Tried) && !f.madeCallsOf(h.Tried):
 			how, found.Message = remark, "new code catches errors and drops them"
 		}
 		found.After = f.after.Quote(h.Code)
 		j.add(how, found)
 	}
+}
+
+// madeCallsOf reports whether some code only makes calls that the change removed, with the same
+// arguments. It is then old code in a new layout.
+func (f *file) madeCallsOf(code source.Code) bool {
+	var removed strings.Builder
+	for _, line := range f.removed {
+		removed.WriteString(line.Key())
+	}
+	calls := 0
+	for i := 0; i < len(code); i++ {
+		if code[i].Kind == source.Word && code.At(i+1).Is("(") {
+			if calls++; !strings.Contains(removed.String(), code.Cut(i, code.Next(i+1)).Key()) {
+				return false
+			}
+		}
+	}
+	return calls > 0
 }
 
 // asserts reports whether a finding already speaks for an assertion in some code.

@@ -134,6 +134,10 @@ func (c comparison) judgeNew(now setting, was []string) {
 		if highest(now.value) > highest(was...) && !now.under("cargo net") {
 			c.report(RetriesRaised, now, was, "%s was raised to %s", name, now.value)
 		}
+	case key == "warninglevel":
+		if len(was) > 0 && highest(now.value) < highest(was...) || len(was) == 0 && listed("0 1 2", now.value) {
+			c.report(WarningSilenced, now, was, "%s was lowered to %s", name, now.value)
+		}
 	case listed(slackKeys, key), key == "threshold" && now.under("screenshot snapshot codecov"), key == "max" && now.under("rubocop") && len(was) > 0:
 		if highest(now.value) > highest(was...) {
 			c.report(CheckWeakened, now, was, "%s was raised to %s", name, now.value)

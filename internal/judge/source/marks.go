@@ -95,7 +95,7 @@ func (f *File) annotationMarks(annotation Code) []Mark {
 		kind = ExpectedError
 	case text.OneOf(name, "expectedFailure ExpectedToFail"):
 		kind = ExpectedFailure
-	case text.OneOf(name, "skip Disabled Ignore Explicit ignore"), strings.Contains(key, "enabled = false"),
+	case text.OneOf(name, "skip Skip Disabled Ignore Explicit ignore"), strings.Contains(key, "enabled = false"),
 		text.OneOf(name, "Fact Theory InlineData TestCase") && annotation.Has("Skip Ignore Explicit"):
 		kind = Skip
 	case text.OneOf(name, "skipif skipIf skipUnless"), strings.HasPrefix(name, "Disabled"), strings.HasPrefix(name, "Enabled"),
