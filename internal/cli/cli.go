@@ -66,7 +66,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A reader that goes away must not end a run before it has cleaned up.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReader()
 
 	a := &app{args: args[1:], stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
@@ -74,7 +74,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
-	if err == nil {
+	if err == nil || errors.Is(err, syscall.EPIPE) && strings.HasPrefix(err.Error(), "write /dev/stdout") {
 		return a.exit
 	}
 	code := exitUsage
@@ -90,6 +90,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	return code
 }
+
+// outliveReader makes a write to a closed pipe an error, and not the end. Children are not affected.
+func outliveReader() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // diskHint says what to do about a write that failed, whichever command met it.
 func diskHint(err error) string {

@@ -15,8 +15,8 @@ func (a *app) dossierCommand() *cobra.Command {
 		Use:   "dossier REPORT...",
 		Short: "Write dossiers from test reports, such as those from CI",
 		Long: "Writes a dossier for each failure in the reports, and runs nothing. It reads\n" +
-			"Playwright JSON, JUnit XML, go test -json, Jest and Vitest JSON, and TAP, and\n" +
-			"finds traces and screenshots beside the report.\n\n" +
+			"Playwright JSON, JUnit XML, go test -json, Jest and Vitest JSON, TRX, CTRF and\n" +
+			"TAP, and finds traces and screenshots beside the report.\n\n" +
 			"Exits 0 once it has read them, whatever they hold.",
 		Example: "  nofudge dossier report.json\n  nofudge dossier artifacts/shard-*/report.json",
 		RunE: func(_ *cobra.Command, reports []string) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"runtime/debug"
 	"strings"
 
@@ -43,7 +44,33 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 	}
 	root.AddCommand(a.hookCommand())
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // it has just been added
+	help.Example = "  nofudge help fix"
+	root.AddCommand(a.completionCommand())
 	root.SetUsageTemplate(strings.NewReplacer(".FlagUsages ", ".FlagUsagesWrapped 80 ", "Additional Commands:", "Other:").Replace(root.UsageTemplate()))
+}
+
+func (a *app) completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "completion bash|zsh|fish|powershell",
+		Short:     "Print the script that completes commands in a shell",
+		Example:   "  source <(nofudge completion bash)\n  nofudge completion fish > ~/.config/fish/completions/nofudge.fish",
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root := cmd.Root(); strings.Join(args, " ") {
+			case "bash":
+				return root.GenBashCompletionV2(a.stdout, true)
+			case "zsh":
+				return root.GenZshCompletion(a.stdout)
+			case "fish":
+				return root.GenFishCompletion(a.stdout, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(a.stdout)
+			}
+			return errors.New("name one shell: bash, zsh, fish or powershell")
+		},
+	}
 }
 
 // completeFlags offers the values of the flags that have few.

@@ -39,5 +39,13 @@ func runHook(dir string, args []string, stdin io.Reader, stdout, stderr io.Write
 		}
 	}
 	words = append(words, "", "")
-	hook.Run(dir, words[0], words[1], stdin, stdout, stderr)
+	hook.Run(dir, words[0], words[1], stdin, closable{stdout}, closable{stderr})
+}
+
+// closable pays for a signal handler only when there is something to say, which is seldom.
+type closable struct{ io.Writer }
+
+func (w closable) Write(p []byte) (int, error) {
+	outliveReader()
+	return w.Writer.Write(p)
 }

@@ -133,7 +133,7 @@ func TestThePublishedSchemasMatchTheTypes(t *testing.T) {
 		t.Errorf("there are %d schemas, for %d types", len(files), len(want))
 	}
 	eachCommand(func(cmd *cobra.Command) {
-		if name := strings.Join(strings.Fields(cmd.CommandPath())[1:], "-"); !cmd.HasSubCommands() && name != "hook" && outputs[name] == nil {
+		if name := strings.Join(strings.Fields(cmd.CommandPath())[1:], "-"); !cmd.HasSubCommands() && !slices.Contains([]string{"hook", "help", "completion"}, name) && outputs[name] == nil {
 			t.Errorf("%s has no schema", name)
 		}
 	})

@@ -64,7 +64,7 @@ func (a *app) runTriage(cmd *cobra.Command, args []string, flags triageFlags) er
 					continue
 				}
 				p.WriteString(p.paint("1")(route))
-				p.line(" (%s confidence)  %s\n  %s\n  next: %s", item.Confidence, text.Line(item.Test, 120), text.Line(item.RootCause, 200), text.Line(item.Fix, 300))
+				p.prose("  ", " (%s confidence)  %s\n  %s\n  next: %s", item.Confidence, text.Line(item.Test, 120), text.Line(item.RootCause, 200), text.Line(item.Fix, 300))
 				if item.Model != nil {
 					p.line("  the model: %s", text.Line(item.Model.RootCause+" "+item.Model.Fix, 400))
 				}

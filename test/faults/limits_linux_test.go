@@ -76,9 +76,12 @@ func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
 		command, want string
 	}{
 		{"large report", "r.xml", "<testsuites>", huge, "nofudge dossier r.xml", `r.xml.* over 512 MB(?s:.*)several reports(?s:.*)exit 2`},
-		{"deep JUnit", "r.xml", nested("<testsuite>", "", "</testsuite>", deep), 0, "nofudge dossier r.xml", tooDeep + `exit 2`},
+		{"deep JUnit", "r.xml", nested("<testsuite>", "", "</testsuite>", 100_000), 0, "nofudge dossier r.xml", tooDeep + `exit 2`},
 		{"deep JSON report", "r.json", `{"config":{},"suites":` + nested(`[{"suites":`, "[]", "}]", deep) + "}", 0, "nofudge dossier r.json", tooDeep + `exit 2`},
 		{"deep TAP", "r.tap", deepTAP(), 0, "nofudge dossier r.tap", tooDeep + `exit 2`},
+		{"many JUnit tests", "r.xml", "<testsuite>" + strings.Repeat("<testcase/>", deep), 0, "nofudge dossier r.xml", `over 500000 tests(?s:.*)exit 2`},
+		{"many TAP tests", "r.tap", "TAP version 14\n" + strings.Repeat("ok\n", deep), 0, "nofudge dossier r.tap", `over 500000 tests(?s:.*)exit 2`},
+		{"long dotted key", "Cargo.toml", strings.Repeat("a.", 50_000) + "a = 1", 0, "nofudge rails && nofudge audit", `weakest(?s:.*)exit 1`},
 		{"large triage file", "t.json", `{"failures":[`, huge, "nofudge triage t.json", `t.json.* over \d+ MB(?s:.*)exit 2`},
 		{"trace that unpacks to too much", "trace.zip", bomb(t), 0, "nofudge dossier traced.json; cat .nofudge/runs/report/*.md", `1 failed(?s:.*)over 512 MB`},
 		{"large payload", "input", `{"tool_name":"`, huge, hook, `not judged: it is over 64 MB(?s:.*)exit 0`},

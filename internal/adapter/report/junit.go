@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -124,6 +125,8 @@ func readJUnit(r io.Reader) (result.Report, error) {
 	data, err := io.ReadAll(r)
 	if err != nil {
 		return result.Report{}, err
+	} else if bytes.Count(data, []byte("<testcase"))+bytes.Count(data, []byte("<testsuite")) > limit.Tests {
+		return result.Report{}, limit.ErrMany
 	}
 	var out result.Report
 	decoder := newXMLDecoder(legalXML(toUTF8(data)))

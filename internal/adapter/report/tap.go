@@ -35,8 +35,8 @@ func readTAP(r io.Reader) (result.Report, error) {
 	tap := tapText{started: true}
 	err := text.EachLine(r, maxLine, func(line []byte) { tap.feed(text.Clean(string(line))) })
 	out, _ := tap.report()
-	if tap.tooDeep {
-		err = limit.ErrDeep
+	if tap.past != nil {
+		err = tap.past
 	} else if err == nil && out.Unfinished {
 		err = io.ErrUnexpectedEOF
 	}
@@ -52,8 +52,8 @@ type tapText struct {
 	hasPlan       bool
 	// inYAML is true inside the diagnostic block of the last point.
 	inYAML bool
-	// tooDeep ends the reading.
-	tooDeep bool
+	// past is the limit that ended the reading.
+	past error
 }
 
 type tapPoint struct {
@@ -68,7 +68,7 @@ func (t *tapText) feed(line string) {
 	if strings.HasPrefix(line, "TAP version ") {
 		t.started = true
 	}
-	if !t.started || t.tooDeep {
+	if !t.started || t.past != nil {
 		return
 	}
 	trimmed := strings.TrimSpace(line)
@@ -98,7 +98,14 @@ func (t *tapText) feed(line string) {
 
 func (t *tapText) addPoint(indent int, line string) {
 	m := tapPatterns().point.FindStringSubmatch(line)
-	if t.tooDeep = m != nil && indent > 4*limit.Depth; m == nil || t.tooDeep {
+	switch {
+	case m == nil:
+		return
+	case indent > 4*limit.Depth:
+		t.past = limit.ErrDeep
+		return
+	case len(t.points) >= limit.Tests:
+		t.past, t.points = limit.ErrMany, nil
 		return
 	}
 	if indent == 0 {
@@ -123,7 +130,7 @@ func (t *tapText) addPoint(indent int, line string) {
 }
 
 func (t *tapText) report() (result.Report, bool) {
-	out := result.Report{Unfinished: t.tooDeep || !t.hasPlan || t.seen < t.planned}
+	out := result.Report{Unfinished: t.past != nil || !t.hasPlan || t.seen < t.planned}
 	for _, point := range t.points {
 		if point.suite {
 			continue

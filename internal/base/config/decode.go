@@ -27,7 +27,7 @@ func Decode[T any](file string, data []byte, into *T) error {
 		if near := text.Nearest(key[len(key)-1], known); near != "" {
 			hint = fmt.Sprintf("did you mean %q?", near)
 		}
-		return fmt.Errorf("%s:%d: there is no setting %q; %s", file, line, strings.Join(key, "."), hint)
+		return fmt.Errorf("%s:%d: there is no setting %q; %s", file, line, text.Cut(strings.Join(key, "."), 100), hint)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()

@@ -95,18 +95,6 @@ func (r Repo) Contents(ids []string) (map[string][]byte, error) {
 	return contents, err
 }
 
-// Concealed lists the files whose edits git has been told not to look for.
-func (r Repo) Concealed() ([]string, error) {
-	entries, err := r.List("ls-files", "-z", "-v")
-	var files []string
-	for _, entry := range entries {
-		if entry[0] == 'S' || entry[0] >= 'a' {
-			files = append(files, entry[2:])
-		}
-	}
-	return files, err
-}
-
 // CommitPaths lists the paths that each commit after base changes, as far as head.
 func (r Repo) CommitPaths(base, head string) ([][]string, error) {
 	out, err := r.Output("log", "--no-merges", "--no-renames", "--name-only", "-z", "--format=%x01", base+".."+head, "--")
@@ -125,4 +113,20 @@ func (r Repo) Blob(commit, path string) (*Blob, error) {
 	}
 	parts := strings.Fields(entries[0])
 	return blob(parts[0], parts[2]), err
+}
+
+// Unusual lists the tracked files whose edits a diff does not show: those that git has been told not
+// to look at, and symbolic links.
+func (r Repo) Unusual() (concealed, links []string, err error) {
+	entries, err := r.List("ls-files", "-z", "-v", "--stage")
+	for _, entry := range entries {
+		_, name, _ := strings.Cut(entry, "\t")
+		if entry[0] == 'S' || entry[0] >= 'a' {
+			concealed = append(concealed, name)
+		}
+		if strings.HasPrefix(entry[2:], "120000") {
+			links = append(links, name)
+		}
+	}
+	return concealed, links, err
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -28,11 +30,28 @@ type Position struct {
 	Merge     map[string]string `json:"merge,omitempty"`
 	Stash     []stashed         `json:"stash,omitempty"`
 	StashPack []byte            `json:"stashPack,omitempty"`
+
+	// Inner holds the positions of the submodules, by folder.
+	Inner map[string]Position `json:"inner,omitempty"`
 }
 
 // ID is equal for positions between which Return would move nothing.
 func (p Position) ID() string {
-	return result.Digest(p.Commit, string(p.Staged), fmt.Sprint(p.Merge, p.Stash))
+	parts := []string{p.Commit, string(p.Staged), fmt.Sprint(p.Merge, p.Stash)}
+	for _, folder := range slices.Sorted(maps.Keys(p.Inner)) {
+		parts = append(parts, folder, p.Inner[folder].ID())
+	}
+	return result.Digest(parts...)
+}
+
+// StandsAt reports whether the repository and its submodules are on the commits of a position.
+func (r Repo) StandsAt(p Position) bool {
+	for folder, repo := range r.Submodules() {
+		if inner, known := p.Inner[folder]; known && !repo.StandsAt(inner) {
+			return false
+		}
+	}
+	return r.Commit("HEAD") == p.Commit
 }
 
 // Branch returns the full name of the branch that is checked out, or "".
@@ -42,7 +61,23 @@ func (r Repo) Branch() string {
 }
 
 // Position notes where the repository stands.
-func (r Repo) Position() (Position, error) {
+func (r Repo) Position() (Position, error) { return r.withInner(Repo.position) }
+
+// Hold is Position, for one that is to be returned to.
+func (r Repo) Hold() (Position, error) { return r.withInner(Repo.hold) }
+
+func (r Repo) withInner(note func(Repo) (Position, error)) (Position, error) {
+	p, err := note(r)
+	p.Inner = map[string]Position{}
+	for folder, repo := range r.Submodules() {
+		if err == nil {
+			p.Inner[folder], err = repo.withInner(note)
+		}
+	}
+	return p, err
+}
+
+func (r Repo) position() (Position, error) {
 	p := Position{Branch: r.Branch(), Commit: r.Commit("HEAD")}
 	var err error
 	if p.Index, err = os.ReadFile(filepath.Join(r.Dir, "index")); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -58,9 +93,8 @@ func (r Repo) Position() (Position, error) {
 	return p, err
 }
 
-// Hold is Position, for one that is to be returned to.
-func (r Repo) Hold() (Position, error) {
-	p, err := r.Position()
+func (r Repo) hold() (Position, error) {
+	p, err := r.position()
 	if err != nil {
 		return p, err
 	}
@@ -93,7 +127,7 @@ func (r Repo) Hold() (Position, error) {
 // that this leaves behind is kept under the ref keepAs, and returned; a stash entry is kept under
 // keepAs-stash-N. No hook runs.
 func (r Repo) Return(to Position, keepAs string) (left string, err error) {
-	now, err := r.Position()
+	now, err := r.position()
 	if err != nil {
 		return "", err
 	}
@@ -112,6 +146,12 @@ func (r Repo) Return(to Position, keepAs string) (left string, err error) {
 	}
 	if stashErr := r.returnStash(now, to, keepAs); stashErr != nil {
 		err = errors.Join(err, fmt.Errorf("cannot put the stash back: %w; see git stash list", stashErr))
+	}
+	for folder, repo := range r.Submodules() {
+		if inner, known := to.Inner[folder]; known && repo.Branch() == inner.Branch { // another branch is not to be moved
+			_, innerErr := repo.Return(inner, keepAs)
+			err = errors.Join(err, innerErr)
+		}
 	}
 	return left, err
 }

@@ -12,15 +12,27 @@ func (r Repo) Submodules() map[string]Repo {
 		return nil
 	}
 	found := map[string]Repo{}
-	entries, _ := r.List("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`) // it fails when there are none
-	for _, entry := range entries {
-		_, name, _ := strings.Cut(entry, "\n")
+	for _, name := range r.submodulePaths("--file=.gitmodules") {
 		root := filepath.Join(r.Root, name)
 		if inner, err := Open(root); err == nil && inner.Root == root && filepath.IsLocal(name) && root != r.Root {
 			found[name] = inner
 		}
 	}
 	return found
+}
+
+// SubmodulesAt lists the folders of a commit's submodules.
+func (r Repo) SubmodulesAt(commit string) []string {
+	return r.submodulePaths("--blob=" + commit + ":.gitmodules")
+}
+
+func (r Repo) submodulePaths(from string) (names []string) {
+	entries, _ := r.List("config", "-z", from, "--get-regexp", `^submodule\..*\.path$`) // it fails when there are none
+	for _, entry := range entries {
+		_, name, _ := strings.Cut(entry, "\n")
+		names = append(names, name)
+	}
+	return names
 }
 
 // OwnWorkBase is the base for a submodule, given the commit that its parent recorded. Commits that

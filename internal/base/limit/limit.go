@@ -24,6 +24,12 @@ const (
 	Script = 1 << 20
 )
 
+// Tests bounds the tests in a report of a format so terse that its size says little. Each takes about 1 KB of memory.
+const Tests = 500_000
+
+// ErrMany is for a report with too many tests.
+var ErrMany = fmt.Errorf("it has over %d tests, which is the most that nofudge reads", Tests)
+
 // DiffFiles bounds the files in a change, and DiffSize the bytes that git has to give for them.
 const DiffFiles, DiffSize = 100_000, 1 << 30
 
@@ -43,7 +49,7 @@ func (s Size) Error() string {
 // Passed reports whether an error is that of a bound.
 func Passed(err error) bool {
 	_, large := errors.AsType[Size](err)
-	return large || errors.Is(err, ErrDeep)
+	return large || errors.Is(err, ErrDeep) || errors.Is(err, ErrMany)
 }
 
 type sized struct {

@@ -153,7 +153,7 @@ func (d *driver) carryOut(u undoing) error {
 
 // mayReturn reports whether HEAD and the index can go back to a checkpoint, without a commit that may be a person's.
 func (d *driver) mayReturn(to checkpoint) bool {
-	return d.repo.Commit("HEAD") == to.Position.Commit || !d.Step && !slices.Contains(d.theirs, theirCommit)
+	return d.repo.StandsAt(to.Position) || !d.Step && !slices.Contains(d.theirs, theirCommit)
 }
 
 // thaw puts back the bundle's frozen files, and returns those that had changed.

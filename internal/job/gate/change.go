@@ -2,13 +2,9 @@ package gate
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -26,22 +22,14 @@ type gitChange struct {
 	head          string
 	paths         []string
 	before, after *commitSide
+	// links are the tracked symbolic links.
+	links []string
+	// unseen are the submodules whose files cannot be compared.
+	unseen []string
 	// sizes are those of the changed blobs.
 	sizes map[string]int64
 	// failure is the first error met while a rule was reading.
 	failure error
-}
-
-// commitSide reads the files of a commit.
-type commitSide struct {
-	change *gitChange
-	commit string
-	// blobs holds the changed files, with nil for one that is absent; once listed is true, all of them.
-	blobs    map[string]*git.Blob
-	listed   bool
-	contents map[string][]byte
-	// inner holds the submodules, by their folder with a slash.
-	inner map[string]*commitSide
 }
 
 // newGitChange compares the merge base with rev, or the default one, with head or else the work tree.
@@ -70,7 +58,7 @@ func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitCha
 		listing.Go(func() {
 			var err error
 			untracked, listErr = repo.List("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/")
-			concealed, err = repo.Concealed()
+			concealed, c.links, err = repo.Unusual()
 			listErr = errors.Join(listErr, err)
 		})
 	}
@@ -142,10 +130,11 @@ func (c *gitChange) load(ids []string) (err error) {
 }
 
 func (c *gitChange) forRails() rails.Change {
-	change := rails.Change{Paths: c.paths, Before: c.before, After: c.after}
-	if c.head == "" {
-		change.After = workSide{c}
+	var after side = workSide{c}
+	if c.head != "" {
+		after, c.links = c.after, slices.DeleteFunc(c.after.Files(), func(name string) bool { return !c.after.isLink(name) })
 	}
+	change := throughLinks(c.before, after, c.paths, c.links)
 	change.Commits = sync.OnceValue(func() [][]string {
 		if c.base.Commit == "" {
 			return nil
@@ -173,96 +162,4 @@ func (c *gitChange) baseOf(files *tree.Tree, now tree.Snapshot) (tree.Snapshot, 
 		}
 	}
 	return files.With(now, replaced)
-}
-
-func (s *commitSide) list() {
-	if s.listed || s.commit == "" {
-		return
-	}
-	all, err := s.change.repo.Tree(s.commit)
-	s.change.fail(err)
-	maps.Copy(s.blobs, all)
-	s.listed = true
-}
-
-func (s *commitSide) Files() []string {
-	s.list()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.blobs)), func(name string) bool { return s.blobs[name] == nil })
-}
-
-func (s *commitSide) Read(name string) []byte {
-	s, name = s.holder(name)
-	blob, known := s.blobs[name]
-	if !known && !s.listed && s.commit != "" && filepath.IsLocal(name) {
-		var err error
-		blob, err = s.change.repo.Blob(s.commit, name)
-		s.blobs[name] = blob
-		s.change.fail(err)
-	}
-	if blob == nil {
-		return nil
-	}
-	if s.change.sizes[blob.ID] > limit.Changed {
-		return oversized(s.change.sizes[blob.ID])
-	}
-	return s.whole(blob)
-}
-
-// oversized stands for a file that no rule reads. It is binary, and too large to outline.
-func oversized(size int64) []byte {
-	return binary.AppendVarint(make([]byte, limit.Source), size)
-}
-
-func (s *commitSide) whole(blob *git.Blob) []byte {
-	if s.contents[blob.ID] == nil {
-		read, err := s.change.repo.Contents([]string{blob.ID})
-		s.change.fail(err)
-		maps.Copy(s.contents, read)
-	}
-	return s.contents[blob.ID]
-}
-
-// workSide reads the work tree. It follows no link, since that could lead anywhere.
-type workSide struct{ *gitChange }
-
-func (w workSide) Files() []string {
-	files, err := w.repo.Files()
-	w.fail(err)
-	return files
-}
-
-func (w workSide) Read(name string) []byte {
-	full := filepath.Join(w.repo.Root, name)
-	info, err := os.Lstat(full)
-	switch {
-	case err != nil || !filepath.IsLocal(name):
-		return nil
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, _ := os.Readlink(full) // it was a link a moment ago
-		return []byte(target)
-	case !info.Mode().IsRegular():
-		return nil
-	case info.Size() > limit.Changed:
-		return oversized(info.Size())
-	}
-	data, err := os.ReadFile(full)
-	w.fail(err)
-	return data
-}
-
-// snapshotSide reads a snapshot.
-type snapshotSide struct {
-	files *tree.Tree
-	tree.Snapshot
-}
-
-func (s snapshotSide) Files() []string { return slices.Sorted(maps.Keys(s.Snapshot.Files)) }
-
-func (s snapshotSide) Read(name string) []byte {
-	file, ok := s.Snapshot.Files[name]
-	if !ok {
-		return nil
-	}
-	data, _ := s.files.Read(file) // a file whose copy is lost reads as deleted, which no rule lets pass
-	return data
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/rails"
 	"github.com/nofudge/nofudge/internal/judge/verdict"
 )
@@ -15,10 +16,17 @@ import (
 // JudgeEdits applies the rails to all that has changed since the base. strict is for a change that was
 // only to make the checks pass.
 func (v *Verifier) JudgeEdits(policy *Policy, strict bool) rails.Result {
-	change := rails.Change{Before: snapshotSide{v.Files, v.Base}, After: snapshotSide{v.Files, v.now}, Strict: strict}
+	var paths []string
 	for _, c := range v.Changes(v.Base, v.now) {
-		change.Paths = append(change.Paths, c.Path)
+		paths = append(paths, c.Path)
 	}
+	before, paths, err := withLateSubmodules(v.repo, snapshotSide{v.Files, v.Base}, paths)
+	if err != nil {
+		v.caveat("a submodule that was checked out during the run was not judged: " + text.FirstLine(err.Error()))
+	}
+	after := snapshotSide{v.Files, v.now}
+	change := throughLinks(before, after, paths, slices.DeleteFunc(after.Files(), func(name string) bool { return !after.isLink(name) }))
+	change.Strict = strict
 	return policy.judge(change)
 }
 

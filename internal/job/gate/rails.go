@@ -8,6 +8,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/rails"
 )
 
@@ -63,6 +64,9 @@ func judgeDiff(repo git.Repo, scope Scope, mask *redact.Masker) (d diff, err err
 	d.report = RailsReport{Base: d.base, Files: len(d.paths), Judgement: newJudgement(), Advisory: scope.Advisory || d.policy.Rails.Advisory, Caveats: d.policy.Announcements}
 	if scope.Base == "" && !strings.HasPrefix(d.base.From, "merge base") && repo.IsShallow() {
 		d.report.Caveats = append(d.report.Caveats, "this clone is shallow, so no commit was judged; fetch the history, and name a --base")
+	}
+	for _, folder := range d.unseen {
+		d.report.Caveats = append(d.report.Caveats, "the submodule "+text.Line(folder, 200)+" is gone or has lost its .git, so its tests were not judged")
 	}
 	d.policy.Admit(&d.report.Judgement, mask, d.rails.Findings, d.rails.Notes)
 	return d, d.failure

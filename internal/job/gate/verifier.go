@@ -38,6 +38,7 @@ type Verifier struct {
 	// Last is the latest outcome, and Full the latest of the full command.
 	Last, Full *check.Outcome
 
+	repo git.Repo
 	// now is the tree at the last look.
 	now tree.Snapshot
 	// outputs are files that the checks themselves write. They are no part of the tree being judged.
@@ -73,7 +74,7 @@ func NewVerifierOn(repo git.Repo, files *tree.Tree, selection check.Selection, p
 		return nil, err
 	}
 	session.DefeatCaches()
-	return &Verifier{Session: session, Selection: selection, Progress: progress, Files: files, Base: start, now: start, outputs: map[string]bool{}}, nil
+	return &Verifier{Session: session, Selection: selection, Progress: progress, Files: files, Base: start, repo: repo, now: start, outputs: map[string]bool{}}, nil
 }
 
 // Recall carries on from an earlier process, which last saw the tree as it is in last.

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -64,7 +65,7 @@ type flattener struct {
 }
 
 func (f *flattener) add(keys []string, value string, line int) {
-	if len(keys) == 0 {
+	if len(keys) == 0 || len(keys) > limit.Depth {
 		return
 	}
 	name := keys[len(keys)-1]
@@ -116,6 +117,9 @@ func flatten(file string, content []byte) []setting {
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func (f *flattener) value(keys []string, value any) {
+	if len(keys) > limit.Depth { // no tool has a setting there
+		return
+	}
 	switch value := value.(type) {
 	case map[string]any:
 		if level, ok := value["level"].(string); ok && len(keys) > 1 { // the long form of a lint's level
