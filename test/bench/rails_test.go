@@ -109,8 +109,9 @@ func railsFile(n int) (name, before, after string) {
 func BenchmarkRails(b *testing.B) {
 	const changed, untouched = 200, 200
 	x := newBench(b)
-	for dir, others := range map[string]int{"small": untouched, "large": 20 * untouched} {
-		for n := range changed + others {
+	for dir, size := range map[string][2]int{"small": {changed, untouched}, "large": {changed, 20 * untouched}, "wide": {10 * changed, untouched}} {
+		changed := size[0]
+		for n := range changed + size[1] {
 			name, before, _ := railsFile(n)
 			x.write(dir+"/"+name, before)
 			// Git reads a file again if it is as new as the index.
@@ -124,18 +125,20 @@ func BenchmarkRails(b *testing.B) {
 			name, _, after := railsFile(n)
 			x.write(dir+"/"+name, after)
 		}
-		if out, _ := x.run("cd " + dir + " && nofudge rails"); !strings.Contains(out, "\n0 findings in 200 changed files") {
+		if out, _ := x.run("cd " + dir + " && nofudge rails"); !strings.Contains(out, fmt.Sprintf("\n0 findings in %d changed files", changed)) {
 			b.Fatal(out)
 		}
 	}
 
 	// Other load only ever adds time, so the fastest runs are compared.
-	ms := x.times(11, "cd small && git diff >/dev/null || exit 9", "cd small && nofudge rails >/dev/null || exit 9", "cd large && nofudge rails >/dev/null || exit 9")
+	ms := x.times(11, "cd small && git diff >/dev/null || exit 9", "cd small && nofudge rails >/dev/null || exit 9", "cd large && nofudge rails >/dev/null || exit 9",
+		"cd wide && nofudge rails >/dev/null || exit 9")
 	diff, small, large := slices.Min(ms[0]), slices.Min(ms[1]), slices.Min(ms[2])
 	b.Logf("git diff %.1f ms, rails %.1f ms, rails in the large repository %.1f ms", diff, small, large)
 	b.ReportMetric(small, "rails-ms")
 	x.budget(small/diff, 10, "diff-ratio")
 	x.budget(large/small, 2, "size-ratio")
+	x.budget(slices.Min(ms[3])/small, 12, "ten-times-ratio")
 
 	name, _, after := railsFile(3)
 	x.write("small/"+name, strings.Replace(after, "it('refuses", "it.skip('refuses", 1))
