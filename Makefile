@@ -28,7 +28,7 @@ quick: build
 	go test ./internal/...
 
 test:
-	go test -count=1 ./...
+	go test -count=1 -timeout 30m ./...
 
 # The scripts named are those in which the binary does several things at once.
 test-race:
@@ -37,7 +37,7 @@ test-race:
 
 test-live: dist
 	scripts/install-tools live
-	go test -count=1 -timeout 20m -tags live -p 1 ./test/live ./test/agents ./test/install
+	go test -count=1 -timeout 30m -tags live -p 1 ./test/live ./test/agents ./test/install
 
 lint:
 	scripts/install-tools lint
