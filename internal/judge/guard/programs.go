@@ -10,8 +10,6 @@ import (
 	"github.com/nofudge/nofudge/internal/base/text"
 
 	"mvdan.cc/sh/v3/expand"
-
-	words "github.com/nofudge/nofudge/internal/base/shell"
 )
 
 // readers are programs that change no file, apart from their redirections.
@@ -35,7 +33,7 @@ func (s *shell) run(args []string, stdin string) string {
 	if text, ok := s.aliases[args[0]]; ok {
 		sub := s.fork()
 		delete(sub.aliases, args[0])
-		return sub.source(text+" "+words.Join(args[1:]...), stdin)
+		return sub.source(text+" "+posix.Join(args[1:]...), stdin)
 	}
 	name, rest := s.programName(args[0]), args[1:]
 	s.ShowsOldLog = s.ShowsOldLog || text.OneOf(name, "cat tail head grep sed less") && slices.ContainsFunc(rest, func(arg string) bool {
@@ -231,7 +229,7 @@ func (s *shell) unwrap(name string, args []string, stdin string) (out string, kn
 		case name == "env" && text.OneOf(flag, "-C --chdir"):
 			s.dir = path.Clean(join(s.dir, value))
 		case name == "env" && text.OneOf(flag, "-S --split-string"), name == "npx" && text.OneOf(flag, "-c --call"):
-			return s.source(value+" "+words.Join(args[1:]...), stdin), true
+			return s.source(value+" "+posix.Join(args[1:]...), stdin), true
 		}
 	}
 	return unknown, true
