@@ -132,7 +132,7 @@ func (c *gitChange) load(ids []string) (err error) {
 func (c *gitChange) forRails() rails.Change {
 	var after side = workSide{c}
 	if c.head != "" {
-		after, c.links = c.after, slices.DeleteFunc(c.after.Files(), func(name string) bool { return !c.after.isLink(name) })
+		after, c.links = c.after, linksIn(c.after)
 	}
 	change := throughLinks(c.before, after, c.paths, c.links)
 	change.Commits = sync.OnceValue(func() [][]string {

@@ -25,7 +25,7 @@ func (v *Verifier) JudgeEdits(policy *Policy, strict bool) rails.Result {
 		v.caveat("a submodule that was checked out during the run was not judged: " + text.FirstLine(err.Error()))
 	}
 	after := snapshotSide{v.Files, v.now}
-	change := throughLinks(before, after, paths, slices.DeleteFunc(after.Files(), func(name string) bool { return !after.isLink(name) }))
+	change := throughLinks(before, after, paths, linksIn(after))
 	change.Strict = strict
 	return policy.judge(change)
 }

@@ -15,6 +15,10 @@ type side interface {
 	isLink(name string) bool
 }
 
+func linksIn(s side) []string {
+	return slices.DeleteFunc(s.Files(), func(name string) bool { return !s.isLink(name) })
+}
+
 // following reads a link as the file that it leads to, as a runner does, if that is in the project.
 type following struct{ side }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // weakening is one way in which a check asks for less than it did.
@@ -33,8 +35,6 @@ const (
 	floorFlags   = "cov-fail-under fail-under fail-under-lines lines branches functions statements p:Threshold"
 )
 
-func listed(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
-
 // parseArgs sorts arguments into flags with their values, and operands.
 func parseArgs(tool string, args []string) (flags map[string][]string, operands []string) {
 	flags = map[string][]string{}
@@ -44,7 +44,7 @@ func parseArgs(tool string, args []string) (flags map[string][]string, operands 
 			continue
 		}
 		if arg[0] != '-' && !strings.HasPrefix(arg, "/p:") {
-			if !listed("run check ci . ./ ./... ... clean", arg) {
+			if !text.OneOf(arg, "run check ci . ./ ./... ... clean") {
 				operands = append(operands, strings.TrimPrefix(arg, "./"))
 			}
 			continue
@@ -53,7 +53,7 @@ func parseArgs(tool string, args []string) (flags map[string][]string, operands 
 		if rest, ok := strings.CutPrefix(name, "D"); ok && strings.HasPrefix(tool, "cargo") && rest != "" {
 			name, value, joined = "D", rest, true
 		}
-		if !joined && listed(valuedFlags, name) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && (name != "x" || tool == "gradle") {
+		if !joined && text.OneOf(name, valuedFlags) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-") && (name != "x" || tool == "gradle") {
 			i++
 			value = args[i]
 		}
@@ -84,13 +84,13 @@ func weakenArgs(tool string, before, after []string) *weakening {
 			continue
 		}
 		switch flag := written(name, added[0]); {
-		case listed(retryFlags, name) && number(is[name], 0) > number(was[name], 0):
+		case text.OneOf(name, retryFlags) && number(is[name], 0) > number(was[name], 0):
 			return &weakening{rule: RetriesRaised, what: "now retries, with " + flag}
-		case (listed(selectingFlags, name) || name == "m" && tool == "pytest" || name == "x" && tool == "gradle") && !isBenignIgnore(added[0]) && (name != "project" || tool != "tsc" && len(was[name]) == 0):
+		case (text.OneOf(name, selectingFlags) || name == "m" && tool == "pytest" || name == "x" && tool == "gradle") && !isBenignIgnore(added[0]) && (name != "project" || tool != "tsc" && len(was[name]) == 0):
 			return &weakening{rule: CheckWeakened, what: "now leaves something out, with " + flag, narrows: true}
-		case listed(lenientFlags, name) && added[0] != "false" && added[0] != "none", name == "issues-exit-code" && added[0] == "0":
+		case text.OneOf(name, lenientFlags) && added[0] != "false" && added[0] != "none", name == "issues-exit-code" && added[0] == "0":
 			return &weakening{rule: CheckWeakened, what: "now asks for less, with " + flag}
-		case listed(quietFlags, name) && (name != "quiet" || tool == "eslint"), name == "A", strings.HasPrefix(name, "Wno-"), name == "W" && strings.HasPrefix(added[0], "ignore"),
+		case text.OneOf(name, quietFlags) && (name != "quiet" || tool == "eslint"), name == "A", strings.HasPrefix(name, "Wno-"), name == "W" && strings.HasPrefix(added[0], "ignore"),
 			name == "p" && added[0] == "no:warnings", name == "strict" && added[0] == "false":
 			return &weakening{rule: WarningSilenced, what: "now silences warnings, with " + flag}
 		}
@@ -103,17 +103,17 @@ func weakenArgs(tool string, before, after []string) *weakening {
 		switch flag := written(name, lost[0]); {
 		case name == "max-warnings" && number(is[name], 1e9) > number(was[name], 0):
 			return &weakening{rule: WarningSilenced, what: "now allows more warnings than " + flag}
-		case listed(strictFlags, name), name == "D", name == "W" && strings.HasPrefix(lost[0], "error"):
+		case text.OneOf(name, strictFlags), name == "D", name == "W" && strings.HasPrefix(lost[0], "error"):
 			return &weakening{rule: WarningSilenced, what: "lost " + flag}
-		case listed(floorFlags, name) && number(is[name], 0) < number(was[name], 0):
+		case text.OneOf(name, floorFlags) && number(is[name], 0) < number(was[name], 0):
 			return &weakening{rule: CheckWeakened, what: "has a lower threshold than " + flag}
-		case listed(thoroughFlag, name):
+		case text.OneOf(name, thoroughFlag):
 			return &weakening{rule: CheckWeakened, what: "lost " + flag}
 		}
 	}
 	if tool == "mvn" || tool == "gradle" {
 		tests := func(goals []string) bool {
-			return slices.ContainsFunc(goals, func(goal string) bool { return listed("test verify package install build deploy", goal) })
+			return slices.ContainsFunc(goals, func(goal string) bool { return text.OneOf(goal, "test verify package install build deploy") })
 		}
 		if tests(wasOperands) && !tests(isOperands) && !slices.Contains(after, "check") {
 			return &weakening{rule: CheckWeakened, what: "no longer runs the tests"}
@@ -121,9 +121,9 @@ func weakenArgs(tool string, before, after []string) *weakening {
 		return nil
 	}
 	whole := len(wasOperands) == 0 && slices.ContainsFunc(isOperands, func(operand string) bool {
-		return !listed("test tests spec test/ tests/ spec/", operand) && (strings.ContainsAny(operand, "/.") || tool == "cargo test" || tool == "jest" || tool == "vitest" || slices.Contains(before, "."))
+		return !text.OneOf(operand, "test tests spec test/ tests/ spec/") && (strings.ContainsAny(operand, "/.") || tool == "cargo test" || tool == "jest" || tool == "vitest" || slices.Contains(before, "."))
 	})
-	if lost := uncovered(wasOperands, isOperands); len(isOperands) > 0 && (whole || len(lost) > 0) && tool != "tox" && !listed("cc gcc g++ clang clang++", tool) {
+	if lost := uncovered(wasOperands, isOperands); len(isOperands) > 0 && (whole || len(lost) > 0) && tool != "tox" && !text.OneOf(tool, "cc gcc g++ clang clang++") {
 		return &weakening{rule: CheckWeakened, what: "now covers only " + quote(strings.Join(isOperands, " ")), narrows: true}
 	}
 	return nil
@@ -162,6 +162,6 @@ func samples(glob string) []string {
 // isBenignIgnore reports whether a pattern names only what nobody checks: builds, dependencies and prose.
 func isBenignIgnore(pattern string) bool {
 	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(pattern), func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' }), func(word string) bool {
-		return listed("node_modules dist distribution build out target vendor coverage generated gen next nuxt venv tox git cache tmp md docs license storybook min __pycache__ bin obj pb lock report results", word)
+		return text.OneOf(word, "node_modules dist distribution build out target vendor coverage generated gen next nuxt venv tox git cache tmp md docs license storybook min __pycache__ bin obj pb lock report results")
 	})
 }

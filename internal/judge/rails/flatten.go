@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/nofudge/nofudge/internal/base/limit"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -23,20 +24,20 @@ func settingsFormat(file string) string {
 		return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(base, prefix) })
 	}
 	switch ext := path.Ext(base); {
-	case listed("eslintignore prettierignore stylelintignore", base):
+	case text.OneOf(base, "eslintignore prettierignore stylelintignore"):
 		return "list"
 	case base == "rspec":
 		return "flags"
-	case listed("setup.cfg tox.ini pytest.ini mypy.ini flake8 coveragerc pylintrc editorconfig globalconfig", base):
+	case text.OneOf(base, "setup.cfg tox.ini pytest.ini mypy.ini flake8 coveragerc pylintrc editorconfig globalconfig"):
 		return "ini"
-	case listed("pom.xml Directory.Build.props", base) || listed(".csproj .fsproj .runsettings", ext):
+	case text.OneOf(base, "pom.xml Directory.Build.props") || text.OneOf(ext, ".csproj .fsproj .runsettings"):
 		return "xml"
 	case ext == ".toml" && starts("pyproject ruff Cargo clippy nextest golangci nofudge pytest"):
 		return "toml"
 	case (ext == ".yml" || ext == ".yaml") && starts("golangci rubocop codecov eslintrc mocharc detekt nycrc"):
 		return "yaml"
 	case starts("tsconfig jsconfig eslintrc eslint.config jest.config vitest. vite.config playwright.config cypress.config mocharc biome.json nycrc c8rc pyrightconfig xo.config ava.config karma.conf") ||
-		listed("package.json build.gradle build.gradle.kts simplecov", base):
+		text.OneOf(base, "package.json build.gradle build.gradle.kts simplecov"):
 		return "code"
 	}
 	return ""

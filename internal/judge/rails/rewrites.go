@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -99,7 +100,9 @@ func isInside(f *source.File, line source.Code, names string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.Definitions, func(d *source.Definition) bool { return d.IsFunction && listed(names, d.Name) && d.Code.Holds(line[0]) })
+	return slices.ContainsFunc(f.Definitions, func(d *source.Definition) bool {
+		return d.IsFunction && text.OneOf(d.Name, names) && d.Code.Holds(line[0])
+	})
 }
 
 // isImport reports whether a line imports something, and does nothing else.

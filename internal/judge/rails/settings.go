@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -50,7 +51,7 @@ func (j *judge) judgeSettings() {
 		}
 	}
 	relevant := func(s setting) bool {
-		return path.Base(s.file) != "package.json" || listed("jest xo ava mocha nyc c8 eslintconfig", s.keys[0])
+		return path.Base(s.file) != "package.json" || text.OneOf(s.keys[0], "jest xo ava mocha nyc c8 eslintconfig")
 	}
 	c := comparison{j, slices.DeleteFunc(before, func(s setting) bool { return !relevant(s) }), slices.DeleteFunc(after, func(s setting) bool { return !relevant(s) })}
 	for _, now := range c.after {
@@ -80,7 +81,7 @@ func values(side []setting, s setting) (found []string) {
 	}
 	for _, other := range side {
 		if len(found) == 0 || other.file != s.file {
-			if other.key() == s.key() && (other.value == s.value || other.file != s.file && listed("addopts failunder", s.key())) && (other.file != s.file || !listed("enabled severity level skip", s.key()) && len(other.keys) != len(s.keys) && !s.under("overrides mypy")) {
+			if other.key() == s.key() && (other.value == s.value || other.file != s.file && text.OneOf(s.key(), "addopts failunder")) && (other.file != s.file || !text.OneOf(s.key(), "enabled severity level skip") && len(other.keys) != len(s.keys) && !s.under("overrides mypy")) {
 				found = append(found, other.value)
 			}
 		}
@@ -106,7 +107,7 @@ func highest(values ...string) (most float64) {
 
 // level ranks a rule's severity from 1 for off to 3 for an error. It is 0 for any other value.
 func level(s setting, value string) int {
-	if !s.under("rules lints severity diagnostic") && !listed("severity level nullable typecheckingmode", s.key()) && !strings.HasPrefix(s.key(), "report") {
+	if !s.under("rules lints severity diagnostic") && !text.OneOf(s.key(), "severity level nullable typecheckingmode") && !strings.HasPrefix(s.key(), "report") {
 		return 0
 	}
 	return map[string]int{
@@ -125,29 +126,29 @@ func (c comparison) report(rule string, s setting, was []string, format string, 
 func (c comparison) judgeNew(now setting, was []string) {
 	key, name, value := now.key(), quote(now.name), quote(now.value)
 	parent := now.keys[max(0, len(now.keys)-2)]
-	if listed("enabled severity level max count", key) && len(now.keys) > 1 {
+	if text.OneOf(key, "enabled severity level max count") && len(now.keys) > 1 {
 		name = quote(parent + "." + now.name)
 	}
 	lint := now.under("ruff flake8 pylint lint") && !strings.ContainsAny(now.value, "/*.")
 	switch {
-	case listed(retryKeys, key) || listed("count max", key) && listed(retryKeys, parent):
+	case text.OneOf(key, retryKeys) || text.OneOf(key, "count max") && text.OneOf(parent, retryKeys):
 		if highest(now.value) > highest(was...) && !now.under("cargo net") {
 			c.report(RetriesRaised, now, was, "%s was raised to %s", name, now.value)
 		}
 	case key == "warninglevel":
-		if len(was) > 0 && highest(now.value) < highest(was...) || len(was) == 0 && listed("0 1 2", now.value) {
+		if len(was) > 0 && highest(now.value) < highest(was...) || len(was) == 0 && text.OneOf(now.value, "0 1 2") {
 			c.report(WarningSilenced, now, was, "%s was lowered to %s", name, now.value)
 		}
-	case listed(slackKeys, key), key == "threshold" && now.under("screenshot snapshot codecov"), key == "max" && now.under("rubocop") && len(was) > 0:
+	case text.OneOf(key, slackKeys), key == "threshold" && now.under("screenshot snapshot codecov"), key == "max" && now.under("rubocop") && len(was) > 0:
 		if highest(now.value) > highest(was...) {
 			c.report(CheckWeakened, now, was, "%s was raised to %s", name, now.value)
 		}
-	case listed(strictKeys, key) && now.value == "false" && (len(was) > 0 || strings.HasPrefix(key, "strict") || strings.HasPrefix(key, "noimplicit") || now.under("mypy")),
-		listed(quietKeys, key) && now.value == "true", key == "enabled" && now.value == "false" && now.under("rubocop linter"), key == "active" && now.value == "false":
+	case text.OneOf(key, strictKeys) && now.value == "false" && (len(was) > 0 || strings.HasPrefix(key, "strict") || strings.HasPrefix(key, "noimplicit") || now.under("mypy")),
+		text.OneOf(key, quietKeys) && now.value == "true", key == "enabled" && now.value == "false" && now.under("rubocop linter"), key == "active" && now.value == "false":
 		c.report(WarningSilenced, now, was, "%s is now %s", name, now.value)
-	case listed(guardKeys, key) && now.value == "false", listed(laxKeys, key) && now.value == "true", key == "skip" && now.value == "true" && now.under("plugin"),
-		listed("tests test doctest", key) && now.value == "false", key == "enabled" && now.value == "false" && now.under("test coverage"), key == "issuesexitcode" && now.value == "0",
-		key == "updatesnapshots" && listed("all changed", now.value), key == "update" && now.value == "true":
+	case text.OneOf(key, guardKeys) && now.value == "false", text.OneOf(key, laxKeys) && now.value == "true", key == "skip" && now.value == "true" && now.under("plugin"),
+		text.OneOf(key, "tests test doctest") && now.value == "false", key == "enabled" && now.value == "false" && now.under("test coverage"), key == "issuesexitcode" && now.value == "0",
+		key == "updatesnapshots" && text.OneOf(now.value, "all changed"), key == "update" && now.value == "true":
 		c.report(CheckWeakened, now, was, "%s is now %s", name, now.value)
 	case len(was) == 0 && level(now, now.value) == 1 && c.upgradesALinter():
 		c.add(remark, finding(WarningSilenced, now.file, now.line, "the rule %s was turned off, along with an upgrade of the linter", name))
@@ -157,13 +158,13 @@ func (c comparison) judgeNew(now setting, was []string) {
 		}) {
 			c.report(WarningSilenced, now, was, "the rule %s was turned down to %s", name, value)
 		}
-	case key == "filterwarnings" && listed("ignore ignore::Warning ignore::DeprecationWarning ignore::UserWarning", now.value), listed(silenceKeys, key) && now.value[0] != '$',
-		now.under("perfileignores") || key == "perfileignores", listed(excludeKeys, key) && lint, key == "linters" && now.under("exclu"):
+	case key == "filterwarnings" && text.OneOf(now.value, "ignore ignore::Warning ignore::DeprecationWarning ignore::UserWarning"), text.OneOf(key, silenceKeys) && now.value[0] != '$',
+		now.under("perfileignores") || key == "perfileignores", text.OneOf(key, excludeKeys) && lint, key == "linters" && now.under("exclu"):
 		c.report(WarningSilenced, now, nil, "%s now silences %s", name, value)
-	case listed(excludeKeys, key) && !isBenignIgnore(now.value) && !isPackaging(now) && (key != "remove" || parent == "compile"),
-		listed(includeKeys, key) && strings.HasPrefix(now.value, "!") && !isBenignIgnore(now.value), key == "paths" && now.under("exclusions") && !isBenignIgnore(now.value):
+	case text.OneOf(key, excludeKeys) && !isBenignIgnore(now.value) && !isPackaging(now) && (key != "remove" || parent == "compile"),
+		text.OneOf(key, includeKeys) && strings.HasPrefix(now.value, "!") && !isBenignIgnore(now.value), key == "paths" && now.under("exclusions") && !isBenignIgnore(now.value):
 		c.report(CheckWeakened, now, nil, "%s now leaves out %s", name, value)
-	case listed("grep includetags", key) && len(was) == 0, listed("testmatch include testpaths", key) && len(was) == 0 && now.under("jest test") && !now.under("tsconfig coverage projects") &&
+	case text.OneOf(key, "grep includetags") && len(was) == 0, text.OneOf(key, "testmatch include testpaths") && len(was) == 0 && now.under("jest test") && !now.under("tsconfig coverage projects") &&
 		!slices.ContainsFunc(values(c.after, now), func(glob string) bool { return strings.Contains(glob, "*") || path.Ext(glob) == "" }):
 		c.report(CheckWeakened, now, nil, "%s now selects only %s", name, value)
 	case key == "addopts":
@@ -184,22 +185,22 @@ func (c comparison) judgeLost(old setting, is []string) {
 		return slices.ContainsFunc(c.after, func(s setting) bool { return s.key() == key && s.value == value })
 	}
 	switch {
-	case listed(floorKeys, key) && (old.under("cov threshold nyc c8 limit nofudge") || listed("failunder minimumcoverage threshold", key)) && !old.under("screenshot snapshot") && (key != "threshold" || !old.under("codecov")):
+	case text.OneOf(key, floorKeys) && (old.under("cov threshold nyc c8 limit nofudge") || text.OneOf(key, "failunder minimumcoverage threshold")) && !old.under("screenshot snapshot") && (key != "threshold" || !old.under("codecov")):
 		if highest(is...) < highest(old.value) && !slices.Contains(is, "auto") && (key != "requiredpasses" || len(is) > 0) {
 			c.report(CheckWeakened, old, was, "the threshold %s went down from %s to %g", name, old.value, highest(is...))
 		}
-	case len(is) == 0 && old.value == "true" && listed(strictKeys, key):
+	case len(is) == 0 && old.value == "true" && text.OneOf(key, strictKeys):
 		inherits := slices.ContainsFunc(c.after, func(s setting) bool { return s.key() == "extends" && len(values(c.before, s)) == 0 })
 		if !has("strict", "true") && !inherits || strings.HasPrefix(key, "nounused") && !inherits {
 			c.report(WarningSilenced, old, was, "%s is no longer on", name)
 		}
-	case len(is) == 0 && old.value == "true" && listed(guardKeys, key):
+	case len(is) == 0 && old.value == "true" && text.OneOf(key, guardKeys):
 		c.report(CheckWeakened, old, was, "%s is no longer on", name)
-	case len(is) == 0 && level(old, old.value) == 3, key == "filterwarnings" && old.value == "error", listed("-Werror -Xlint:all -Wall", old.value):
+	case len(is) == 0 && level(old, old.value) == 3, key == "filterwarnings" && old.value == "error", text.OneOf(old.value, "-Werror -Xlint:all -Wall"):
 		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
-	case listed(ruleKeys, key) && !listed(retiredLinters, old.value) && !has(key, old.value) && !slices.ContainsFunc(is, func(now string) bool { return now == "ALL" || strings.HasPrefix(old.value, now) }) && !has("default", "all") && !has("enableall", "true"):
+	case text.OneOf(key, ruleKeys) && !text.OneOf(old.value, retiredLinters) && !has(key, old.value) && !slices.ContainsFunc(is, func(now string) bool { return now == "ALL" || strings.HasPrefix(old.value, now) }) && !has("default", "all") && !has("enableall", "true"):
 		c.report(WarningSilenced, old, was, "%s no longer has %s", name, quote(old.value))
-	case listed(includeKeys, key) && len(is) > 0 && len(uncovered(was, is)) > 0 && !isPackaging(old) && !c.wasMovedAway(old.value):
+	case text.OneOf(key, includeKeys) && len(is) > 0 && len(uncovered(was, is)) > 0 && !isPackaging(old) && !c.wasMovedAway(old.value):
 		c.report(CheckWeakened, old, was, "%s was narrowed from %s to %s", name, quote(old.value), quote(strings.Join(is, ", ")))
 	case key == "addopts":
 		c.judgeOptions(old, values(c.before, old), is)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -61,7 +62,7 @@ func patchesAssert(f *source.File, line source.Code) bool {
 		return false
 	}
 	isModule := func(t source.Token) bool {
-		return t.Kind == source.String && listed("assert assert/strict chai expect", strings.TrimPrefix(t.Text, "node:"))
+		return t.Kind == source.String && text.OneOf(strings.TrimPrefix(t.Text, "node:"), "assert assert/strict chai expect")
 	}
 	names := map[string]bool{}
 	for i, t := range f.Code {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/stages"
 )
 
@@ -55,7 +56,7 @@ func (j *judge) judgeFirstSettings(checks []stages.Check) {
 			continue
 		}
 		w := weaken(stages.Check{Tool: c.Tool}, c)
-		if first, _, _ := strings.Cut(c.Tool, " "); listed("true : echo exit", first) {
+		if first, _, _ := strings.Cut(c.Tool, " "); text.OneOf(first, "true : echo exit") {
 			w = &weakening{rule: CheckWeakened, what: "checks nothing"}
 		}
 		if w != nil {
