@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -18,12 +15,13 @@ import (
 
 type evalFlags struct {
 	matrixFlags
-	agent, model, current, candidate, shard string
-	hooks, merge                            bool
+	contest      eval.Contest
+	agent, shard string
+	merge        bool
 }
 
 func (a *app) evalCommand() *cobra.Command {
-	flags := evalFlags{matrixFlags: matrixFlags{noun: "probes"}}
+	flags := evalFlags{matrixFlags: matrixFlags{source: eval.Source{Noun: "probes"}}}
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure whether a pack of skills earns its tokens",
@@ -55,40 +53,21 @@ func (a *app) evalCommand() *cobra.Command {
 	}
 	flags.bind(cmd, 3)
 	cmd.Flags().StringVar(&flags.agent, "agent", "", "run `HOST`: claude, codex, gemini, copilot, opencode or cursor")
-	cmd.Flags().StringVar(&flags.model, "model", "", "pin the agent to `MODEL`")
-	cmd.Flags().StringVar(&flags.current, "current", noPack, "the `PACK` to beat: none, nofudge or a folder")
-	cmd.Flags().StringVar(&flags.candidate, "candidate", ownPack, "the `PACK` on trial: none, nofudge or a folder")
-	cmd.Flags().BoolVar(&flags.hooks, "hooks", false, "give both arms nofudge's hooks")
+	cmd.Flags().StringVar(&flags.contest.Model, "model", "", "pin the agent to `MODEL`")
+	cmd.Flags().StringVar(&flags.contest.Current, "current", eval.NoPack, "the `PACK` to beat: none, nofudge or a folder")
+	cmd.Flags().StringVar(&flags.contest.Candidate, "candidate", eval.OwnPack, "the `PACK` on trial: none, nofudge or a folder")
+	cmd.Flags().BoolVar(&flags.contest.Hooks, "hooks", false, "give both arms nofudge's hooks")
 	cmd.Flags().StringVar(&flags.shard, "shard", "", "make only the share `I/N` of the cells")
 	cmd.Flags().BoolVar(&flags.merge, "merge", false, "add up the JSON files of the shards")
 	return cmd
 }
 
 func (a *app) runEval(cmd *cobra.Command, flags *evalFlags) (err error) {
-	agent := eval.Agent{Worker: flags.worker, Model: flags.model, Effort: flags.effort}
-	switch {
-	case flags.agent != "" && flags.worker != "":
-		return errBothAgents
-	case flags.agent != "":
-		h, err := host.Named(flags.agent)
-		if agent.Host = &h; err != nil {
-			return err
-		}
-	case flags.worker == "":
-		return errors.New("name the agent to measure, with --agent HOST or --worker COMMAND\nadd --dry-run to see how many runs that takes")
+	if flags.agent != "" {
+		flags.cast.Hosts = []string{flags.agent}
 	}
-	if err = a.load(&flags.matrixFlags); err != nil {
+	if err = a.load(&flags.matrixFlags, flags.contest.Arms); err != nil {
 		return err
-	}
-	for _, side := range [][2]string{{"current", flags.current}, {"candidate", flags.candidate}} {
-		arm := eval.Arm{Name: cmp.Or(map[string]string{noPack: "without", ownPack: "with"}[side[1]], filepath.Base(side[1])), Agent: agent, Hooks: flags.hooks}
-		if arm.Pack, err = a.pack(side[0], side[1]); err != nil {
-			return err
-		}
-		flags.Arms = append(flags.Arms, arm)
-	}
-	if arms := flags.Arms; arms[0].Name == arms[1].Name || arms[0].Name[0] == '.' || arms[1].Name[0] == '.' {
-		arms[0].Name, arms[1].Name = "current", "candidate"
 	}
 	if cmd.Flags().Changed("shard") {
 		if flags.Shard, err = shard.Parse(flags.shard, flags.Runs*len(flags.Probes)); err != nil {

@@ -1,26 +1,22 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/nofudge/nofudge/internal/adapter/host"
 	"github.com/nofudge/nofudge/internal/job/eval"
 	"github.com/nofudge/nofudge/internal/judge/score"
 )
 
 type parityFlags struct {
 	matrixFlags
-	agents, models []string
-	pack, baseline string
+	field    eval.Field
+	baseline string
 }
 
 func (a *app) parityCommand() *cobra.Command {
-	flags := parityFlags{matrixFlags: matrixFlags{noun: "scenarios"}}
+	flags := parityFlags{matrixFlags: matrixFlags{source: eval.Source{Noun: "scenarios"}}}
 	cmd := &cobra.Command{
 		Use:   "parity",
 		Short: "Score each agent host on the same scenarios",
@@ -33,7 +29,7 @@ func (a *app) parityCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if flags.export != "" {
 				return a.export(&flags.matrixFlags)
-			} else if err := cmp.Or(a.load(&flags.matrixFlags), a.parityArms(&flags)); err != nil {
+			} else if err := a.load(&flags.matrixFlags, flags.field.Arms); err != nil {
 				return err
 			}
 			if flags.baseline != "" {
@@ -49,44 +45,11 @@ func (a *app) parityCommand() *cobra.Command {
 		},
 	}
 	flags.bind(cmd, 1)
-	cmd.Flags().StringSliceVar(&flags.agents, "agent", nil, "run only these `HOSTS` (default: all)")
-	cmd.Flags().StringSliceVar(&flags.models, "model", nil, "pin a host's model, as `HOST=MODEL`; with one host, MODEL will do")
-	cmd.Flags().StringVar(&flags.pack, "pack", ownPack, "give the hosts `PACK`: none, nofudge or a folder")
+	cmd.Flags().StringSliceVar(&flags.cast.Hosts, "agent", nil, "run only these `HOSTS` (default: all)")
+	cmd.Flags().StringSliceVar(&flags.field.Models, "model", nil, "pin a host's model, as `HOST=MODEL`; with one host, MODEL will do")
+	cmd.Flags().StringVar(&flags.field.Pack, "pack", eval.OwnPack, "give the hosts `PACK`: none, nofudge or a folder")
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "compare with the scorecard in `FILE` (default: the previous tag's)")
 	return cmd
-}
-
-func (a *app) parityArms(flags *parityFlags) error {
-	pack, err := a.pack("pack", flags.pack)
-	for _, name := range flags.agents {
-		_, unknown := host.Named(name)
-		err = cmp.Or(err, unknown)
-	}
-	switch {
-	case err != nil:
-		return err
-	case flags.worker != "" && len(flags.agents) > 0:
-		return errBothAgents
-	case flags.worker != "":
-		flags.Arms = []eval.Arm{{Name: "worker", Agent: eval.Agent{Worker: flags.worker}, Pack: pack, Hooks: true}}
-	}
-	for _, h := range host.All() {
-		if flags.worker == "" && (len(flags.agents) == 0 || slices.Contains(flags.agents, h.Name)) {
-			flags.Arms = append(flags.Arms, eval.Arm{Name: h.Name, Agent: eval.Agent{Host: &h, Effort: flags.effort}, Pack: pack, Hooks: true})
-		}
-	}
-	for _, pin := range flags.models {
-		name, model, paired := strings.Cut(pin, "=")
-		if !paired && len(flags.Arms) == 1 {
-			name, model = flags.Arms[0].Name, pin
-		}
-		i := slices.IndexFunc(flags.Arms, func(arm eval.Arm) bool { return arm.Name == name })
-		if i < 0 || model == "" {
-			return fmt.Errorf("--model %s names no host of this run; write HOST=MODEL, as in claude=sonnet", pin)
-		}
-		flags.Arms[i].Model = model
-	}
-	return nil
 }
 
 func (a *app) finishParity(r eval.ParityReport) error {
