@@ -1,22 +1,13 @@
 package cli
 
 import (
-	"bytes"
-	"crypto/rand"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
-	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
-	"github.com/nofudge/nofudge/internal/base/store"
-	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/triage"
 )
 
@@ -43,7 +34,7 @@ func (a *app) annotateCommand() *cobra.Command {
 			case a.json:
 				return a.printJSON(annotateDocument{append([]forge.Annotation{}, annotations...)})
 			default:
-				return unlessClosed(io.WriteString(a.stdout, workflowCommands(annotations)))
+				return unlessClosed(io.WriteString(a.stdout, forge.WorkflowCommands(annotations)))
 			}
 		},
 	}
@@ -51,58 +42,28 @@ func (a *app) annotateCommand() *cobra.Command {
 	return cmd
 }
 
-func workflowCommands(annotations []forge.Annotation) string {
-	var b strings.Builder
-	for _, each := range annotations {
-		b.WriteString(each.GitHub())
-	}
-	return b.String()
-}
-
-const codeQualityReport = store.RunsDir + "/gl-code-quality-report.json"
-
 // finishForCI is finish for a command that annotates its failures and findings when it runs in CI.
 func (a *app) finishForCI(root string, in triage.Input, verdict result.Verdict, document any, asText func(*page)) error {
-	if os.Getenv("GITLAB_CI") == "true" {
-		data, _ := json.Marshal(forge.CodeQuality(in.Annotate())) // it holds only text and numbers
-		runs, err := store.OpenRuns(root)
-		if err == nil {
-			err = runs.Write(codeQualityReport, bytes.NewReader(data))
-			runs.Close()
-		}
-		a.warn("the code quality report", err)
-	}
-	if os.Getenv("GITHUB_ACTIONS") != "true" || proc.InWorker() {
-		return a.finish(verdict, document, asText)
-	}
-	if name := os.Getenv("GITHUB_STEP_SUMMARY"); name != "" {
+	printed, warnings := in.Publish(root, func() string {
 		var plain page
 		asText(&plain)
-		lines := strings.Split(strings.TrimSpace(plain.String()), "\n")
-		summary, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
-		if err == nil {
-			_, err = fmt.Fprintf(summary, "### nofudge: %s\n\n%s\n", text.Prose(lines[len(lines)-1]), text.Fence("text", text.Clip(strings.TrimSpace(plain.String()), 60_000)))
-			err = errors.Join(err, summary.Close())
-		}
-		a.warn("the job summary", err)
+		return plain.String()
+	})
+	for _, warning := range warnings {
+		_, _ = fmt.Fprintf(a.stderr, "nofudge: %v\n", warning)
 	}
-	commands := workflowCommands(in.Annotate())
-	if a.json { // the runner reads both streams
-		_, _ = io.WriteString(a.stderr, commands)
+	if !printed {
 		return a.finish(verdict, document, asText)
 	}
-	// A test's own message could start a line with ::, and must not be taken for a command.
-	token := rand.Text()
-	return a.finish(verdict, document, func(p *page) {
-		p.WriteString(commands + "::stop-commands::" + token + "\n")
-		asText(p)
-		p.WriteString("::" + token + "::\n")
-	})
-}
-
-// warn tells of an extra that could not be written, which leaves the verdict as it is.
-func (a *app) warn(what string, err error) {
-	if err != nil {
-		_, _ = fmt.Fprintf(a.stderr, "nofudge: %s was not written: %v\n", what, err)
+	commands := forge.WorkflowCommands(in.Annotate())
+	if a.json { // the runner reads both streams
+		_, _ = io.WriteString(a.stderr, commands)
 	}
+	return a.finish(verdict, document, func(p *page) {
+		// A test's own message could start a line with ::, and must not be taken for a command.
+		begin, end := forge.Inert()
+		p.WriteString(commands + begin)
+		asText(p)
+		p.WriteString(end)
+	})
 }
