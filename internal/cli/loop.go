@@ -10,11 +10,9 @@ import (
 
 	"github.com/nofudge/nofudge/internal/adapter/bundle"
 	"github.com/nofudge/nofudge/internal/base/result"
-	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/job/fix"
-	"github.com/nofudge/nofudge/internal/job/gate"
 )
 
 func (a *app) loopCommand() *cobra.Command {
@@ -51,18 +49,8 @@ func (a *app) loopNewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if selection, err := workspace.Select(settings, check.Request{Command: draft.Verify}); err == nil && len(selection.Checks) == 1 {
-				draft.Verify = shell.In(selection.Checks[0].Dir, selection.Command())
-			} else if err == nil {
-				draft.Verify = selection.Command()
-			} else if !errors.Is(err, check.ErrNoCommand) {
-				return err
-			}
-			if repo, err := workspace.Repo(""); err == nil {
-				draft.Commit = repo.Commit("HEAD")
-			}
 			draft.Name = args[0]
-			files, err := draft.Write(workspace.Root)
+			files, err := fix.NewBundle(workspace, settings, draft)
 			if err != nil {
 				return err
 			}
@@ -82,26 +70,13 @@ func (a *app) runLoopLint(_ *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(names) == 0 {
-		if names = bundle.All(workspace.Root); len(names) == 0 {
-			return errors.New("there is no bundle under " + bundle.Home + "; name its folder, or make one with nofudge loop new")
-		}
-	}
-	found := gate.Judgement{Findings: []result.Finding{}, Notes: []result.Finding{}}
-	for _, name := range names {
-		dir, err := bundle.Find(workspace.Root, workspace.Dir, name)
-		if err != nil {
-			return err
-		}
-		b, err := bundle.Load(workspace.Root, dir)
-		if err != nil {
-			return err
-		}
-		found.Findings, found.Notes = append(found.Findings, b.Lint(workspace.Root)...), append(found.Notes, b.Notes()...)
+	found, bundles, err := fix.LintBundles(workspace, names)
+	if err != nil {
+		return err
 	}
 	return a.finish(failsIf(len(found.Findings) > 0), found, func(p *page) {
 		p.judgement(found)
-		p.line("%s in %s", text.Plural(len(found.Findings), "finding"), text.Plural(len(names), "bundle"))
+		p.line("%s in %s", text.Plural(len(found.Findings), "finding"), text.Plural(bundles, "bundle"))
 	})
 }
 

@@ -1,0 +1,51 @@
+package fix
+
+import (
+	"errors"
+
+	"github.com/nofudge/nofudge/internal/adapter/bundle"
+	"github.com/nofudge/nofudge/internal/base/config"
+	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/shell"
+	"github.com/nofudge/nofudge/internal/job/check"
+	"github.com/nofudge/nofudge/internal/job/gate"
+)
+
+// NewBundle writes a bundle, and returns its files. Unless the draft names a command, its first step is the project's own checks.
+func NewBundle(workspace check.Workspace, settings config.Config, draft bundle.Draft) ([]string, error) {
+	switch selection, err := workspace.Select(settings, check.Request{Command: draft.Verify}); {
+	case errors.Is(err, check.ErrNoCommand):
+	case err != nil:
+		return nil, err
+	case len(selection.Checks) == 1:
+		draft.Verify = shell.In(selection.Checks[0].Dir, selection.Command())
+	default:
+		draft.Verify = selection.Command()
+	}
+	if repo, err := workspace.Repo(""); err == nil {
+		draft.Commit = repo.Commit("HEAD")
+	}
+	return draft.Write(workspace.Root)
+}
+
+// LintBundles lints the named bundles, or all of them, and says how many that was.
+func LintBundles(workspace check.Workspace, names []string) (gate.Judgement, int, error) {
+	found := gate.Judgement{Findings: []result.Finding{}, Notes: []result.Finding{}}
+	if len(names) == 0 {
+		if names = bundle.All(workspace.Root); len(names) == 0 {
+			return found, 0, errors.New("there is no bundle under " + bundle.Home + "; name its folder, or make one with nofudge loop new")
+		}
+	}
+	for _, name := range names {
+		dir, err := bundle.Find(workspace.Root, workspace.Dir, name)
+		if err != nil {
+			return found, 0, err
+		}
+		b, err := bundle.Load(workspace.Root, dir)
+		if err != nil {
+			return found, 0, err
+		}
+		found.Findings, found.Notes = append(found.Findings, b.Lint(workspace.Root)...), append(found.Notes, b.Notes()...)
+	}
+	return found, len(names), nil
+}
