@@ -23,9 +23,11 @@ type bench struct {
 	env  []string
 }
 
-func newBench(b *testing.B) bench {
+func newBench(b *testing.B) bench { return newBenchOn(b, "node20") }
+
+func newBenchOn(b *testing.B, node string) bench {
 	tools := filepath.Join(harness.Root(), ".tools")
-	bin := harness.Build(b, "yes", tools+"/node20/bin/node", tools+"/node20/bin/npm", tools+"/python/bin/python3")
+	bin := harness.Build(b, "yes", filepath.Join(tools, node, "bin/node"), filepath.Join(tools, node, "bin/npm"), tools+"/python/bin/python3")
 	x := bench{b, b.TempDir(), harness.Env(b, bin, b.TempDir())}
 	x.run("git init -qb main; go telemetry off")
 	return x

@@ -27,32 +27,35 @@ func repeat(n int, format string) string {
 func BenchmarkCheckOverhead(b *testing.B) {
 	const tests = 200
 	js := repeat(tests, "test('t%d', () => {});\n")
-	for _, c := range [][3]string{
-		{"true", "a.txt", ""},
-		{"go test -count=1 ./...", "a_test.go", "package a\nimport \"testing\"\n" + repeat(tests, "func Test%d(*testing.T) {}\n")},
-		{"node --test", "a.test.js", "const test = require('node:test');\n" + js},
-		{"node_modules/.bin/jest", "a.test.js", js},
-		{"node_modules/.bin/vitest run", "a.test.js", "import { test } from 'vitest';\n" + js},
-		{"node_modules/.bin/playwright test", "a.test.js", "const { test } = require('@playwright/test');\n" + js},
-		{"python3 -m pytest", "test_a.py", repeat(tests, "def test_%d(): pass\n")},
+	for _, c := range [][4]string{
+		{"true", "true", "a.txt", ""},
+		{"go", "go test -count=1 ./...", "a_test.go", "package a\nimport \"testing\"\n" + repeat(tests, "func Test%d(*testing.T) {}\n")},
+		{"node20", "node --test", "a.test.js", "const test = require('node:test');\n" + js},
+		{"node24", "node --test", "a.test.js", "const test = require('node:test');\n" + js},
+		{"jest", "node_modules/.bin/jest", "a.test.js", js},
+		{"vitest", "node_modules/.bin/vitest run", "a.test.js", "import { test } from 'vitest';\n" + js},
+		{"playwright", "node_modules/.bin/playwright test", "a.test.js", "const { test } = require('@playwright/test');\n" + js},
+		{"pytest", "python3 -m pytest", "test_a.py", repeat(tests, "def test_%d(): pass\n")},
 	} {
-		b.Run(filepath.Base(strings.Fields(c[0])[0]), func(b *testing.B) {
-			x := newBench(b)
+		name, command := c[0], c[1]+" || exit 9"
+		b.Run(name, func(b *testing.B) {
+			x := newBenchOn(b, map[bool]string{true: "node24", false: "node20"}[name == "node24"])
 			x.write("go.mod", "module a\ngo 1.22\n")
 			x.write("package.json", "{}")
 			x.write("vitest.config.mjs", "export default {};")
-			x.write(c[1], c[2])
+			x.write(c[2], c[3])
 			if err := os.Symlink(filepath.Join(harness.Root(), "test/live/tools/node_modules"), filepath.Join(x.root, "node_modules")); err != nil {
 				b.Fatal(err)
 			}
-			// Other load adds more than the budget, so each run is compared with the bare one just before it.
-			ms := x.times(31, c[0]+" || exit 9", "nofudge check -- "+c[0]+" || exit 9")
-			for i := range ms[1] {
-				ms[1][i] -= ms[0][i]
+			// Other load adds more than the budget, so each run is compared with the bare ones on either side of it.
+			ms := x.times(62, command, "nofudge check -- "+command)
+			added := make([]float64, len(ms[0])-1)
+			for i := range added {
+				added[i] = ms[1][i] - (ms[0][i]+ms[0][i+1])/2
 			}
 			bare := median(ms[0])
 			b.ReportMetric(bare, "bare-ms")
-			x.budget(median(ms[1]), max(50, bare*0.05), "added-ms")
+			x.budget(median(added), max(50, bare*0.05), "added-ms")
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"encoding/json"
 	"net/url"
 	"os"
 	"os/exec"
@@ -77,12 +78,16 @@ func (s *shim) runNodeTest() (int, error) {
 	if !has(all, "test-reporter-destination") {
 		added = append(added, "--test-reporter-destination=stdout")
 	}
-	reporter := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path(hooksDir, "node-reporter.mjs")), "/")}
 	// The reporter writes for itself, so that a process which exits early loses nothing.
-	reporter.RawQuery = url.Values{"to": {filepath.Base(results)}}.Encode()
-	added = append(added, "--test-reporter="+reporter.String(), "--test-reporter-destination=stderr")
+	added = append(added, "--test-reporter="+nodeReporter(s.path(hooksDir, "node-reporter.cjs"), results), "--test-reporter-destination=stderr")
 	s.args = slices.Concat(args[:len(args)-len(rest)], added, rest)
 	return s.replace()
+}
+
+// nodeReporter is a module that starts the hook. Node imports it in half the time that a file takes.
+func nodeReporter(hook, results string) string {
+	paths, _ := json.Marshal([]string{hook, results}) // they are text
+	return "data:text/javascript," + url.PathEscape("import{createRequire}from'node:module';const[hook,results]="+string(paths)+";export default createRequire(hook)(hook)(results)")
 }
 
 // nodeVersion reads the version from the header that Node is installed with, which is much quicker

@@ -13,12 +13,8 @@ import (
 	"time"
 )
 
-const (
-	// grace is how long a tree has to end by itself after it was asked to.
-	grace = 2 * time.Second
-	// drain is how long to wait for a pipe that something outside the tree still holds.
-	drain = time.Second
-)
+// grace is how long a tree has to end by itself after it was asked to.
+const grace = 2 * time.Second
 
 // Spec describes a command for the shell.
 type Spec struct {
@@ -121,82 +117,4 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 		return exit, fmt.Errorf("saving the output: %w", err)
 	}
 	return exit, ctx.Err()
-}
-
-// pipes joins a child to readers and writers without letting a grandchild hold up the parent.
-type pipes struct {
-	theirs, ours []*os.File
-	copies       []chan error
-}
-
-func connect(cmd *exec.Cmd, spec Spec) (*pipes, error) {
-	p := &pipes{}
-	if spec.Serves {
-		cmd.Stdout, cmd.Stderr = spec.Stdout, spec.Stdout
-		return p, nil
-	}
-	out, err := p.output(spec.Stdout)
-	cmd.Stdout, cmd.Stderr = out, out
-	if err == nil && spec.Stderr != nil {
-		cmd.Stderr, err = p.output(spec.Stderr)
-	}
-	if err == nil && spec.Stdin != nil {
-		cmd.Stdin, err = p.input(spec.Stdin)
-	}
-	if err != nil {
-		p.release()
-		return nil, errors.Join(err, p.wait())
-	}
-	return p, nil
-}
-
-func (p *pipes) output(to io.Writer) (*os.File, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	copied := make(chan error, 1)
-	p.theirs, p.ours, p.copies = append(p.theirs, w), append(p.ours, r), append(p.copies, copied)
-	go func() {
-		_, err := io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{r}, make([]byte, 64<<10))
-		if errors.Is(err, os.ErrClosed) {
-			err = nil
-		} else if err != nil {
-			_, _ = io.Copy(io.Discard, r) // a full disk must not block the child
-		}
-		copied <- err
-	}()
-	return w, nil
-}
-
-func (p *pipes) input(from io.Reader) (*os.File, error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	p.theirs, p.ours = append(p.theirs, r), append(p.ours, w)
-	go func() {
-		_, _ = io.Copy(w, from) // a child need not read its input
-		_ = w.Close()
-	}()
-	return r, nil
-}
-
-// release closes this process's copies of the child's ends.
-func (p *pipes) release() { closeAll(p.theirs) }
-
-func (p *pipes) wait() error {
-	defer closeAll(p.ours)
-	defer time.AfterFunc(drain, func() { closeAll(p.ours) }).Stop()
-	var err error
-	for _, copied := range p.copies {
-		err = errors.Join(err, <-copied)
-	}
-	return err
-}
-
-func closeAll(files []*os.File) {
-	for _, f := range files {
-		_ = f.Close()
-	}
 }

@@ -27,3 +27,12 @@ func TestAChildNeedNotReadItsInput(t *testing.T) {
 		t.Errorf("got %+v, %v, %q", exit, err, out.String())
 	}
 }
+
+func TestATrickleAndABurstArriveWhole(t *testing.T) {
+	var out bytes.Buffer
+	const script = `for round in 1 2; do i=0; while [ $i -lt 50 ]; do echo a; sleep 0.001; echo b >&2; i=$((i+1)); done; head -c 200000 /dev/zero; done; echo end`
+	_, err := Run(t.Context(), Spec{Command: script, Stdout: &out})
+	if want := strings.Repeat(strings.Repeat("a\nb\n", 50)+strings.Repeat("\x00", 200000), 2) + "end\n"; err != nil || out.String() != want {
+		t.Errorf("got %d bytes of %d, %v", out.Len(), len(want), err)
+	}
+}

@@ -42,7 +42,6 @@ var shapes = sync.OnceValue(func() patterns {
 
 // maskShapes masks what looks like a credential from the way it is written.
 func maskShapes(s string) string {
-	p := shapes()
 	lower := strings.ToLower(s)
 	has := func(words ...string) bool {
 		for _, word := range words {
@@ -53,23 +52,24 @@ func maskShapes(s string) string {
 		return false
 	}
 	if has("private key") {
-		s = replaceGroup(p.privateKey, s, 1, nil)
+		s = replaceGroup(shapes().privateKey, s, 1, nil)
 	}
 	if has("eyj", "gh", "glpat", "xox", "sk-", "k_", "akia", "asia", "aiza", "npm_", "github_pat") {
-		s = replaceGroup(p.issued, s, 1, nil)
+		s = replaceGroup(shapes().issued, s, 1, nil)
 	}
 	if has("@") {
-		s = replaceGroup(p.userInfo, s, 1, nil)
+		s = replaceGroup(shapes().userInfo, s, 1, nil)
 	}
 	if has("curl") {
-		s = replaceGroup(p.login, s, 1, nil)
+		s = replaceGroup(shapes().login, s, 1, nil)
 	}
 	if has("bearer", "basic") {
-		s = replaceGroup(p.bearer, s, 1, func(g []string) bool { return isDistinct(g[1]) })
+		s = replaceGroup(shapes().bearer, s, 1, func(g []string) bool { return isDistinct(g[1]) })
 	}
 	if !has("pass", "pw", "secret", "key", "token", "cookie", "cred", "auth", "jwt", "sess", "sid", "sig", "dsn", "_pat", "srf", "otp", "pin", "cv", "card") {
 		return s
 	}
+	p := shapes()
 	s = replaceGroup(p.header, s, 1, func(g []string) bool { return !strings.Contains(g[1], "${") })
 	for group := 1; group <= 3; group++ {
 		for _, re := range p.typed {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/project"
@@ -109,25 +111,34 @@ func (s *Session) run(ctx context.Context, c config.Check, options Options, live
 		Name: c.Name, Command: s.Mask.Text(c.Command), Dir: c.Dir, ExitCode: exit.Code, Seconds: exit.Took.Round(time.Millisecond).Seconds(), Log: logName,
 		check: c, took: exit.Took, view: locate.New(s.Root).Here(c.Dir, began),
 	}
-	if _, err := log.Seek(0, io.SeekStart); err != nil {
+	var recorded []*runner.Suite
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		recorded = capture.Suites(s.Mask)
+		capture.Close()
+	})
+	run.output, err = s.readLog(log, logName)
+	if reading.Wait(); err != nil {
 		return nil, err
 	}
-	if run.output, err = report.ReadOutput(log); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", logName, err)
-	}
-	if _, err := os.Stat(filepath.Join(s.Root, logName)); err != nil { // the command cleaned the tree
-		if _, err = log.Seek(0, io.SeekStart); err == nil {
-			err = s.Runs.Write(logName, log)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	run.gather(capture.Suites(s.Mask), began)
+	run.gather(recorded, began)
 	if run.judge(exit); only != nil && !options.whole {
 		run.judgeNarrowed(only)
 	}
 	return run, nil
+}
+
+// readLog reads what a command printed, and puts the log back if the command cleaned the tree.
+func (s *Session) readLog(log *os.File, name string) (report.Output, error) {
+	whole := func() io.Reader { return io.NewSectionReader(log, 0, math.MaxInt64) }
+	output, err := report.ReadOutput(whole())
+	if err != nil {
+		return output, fmt.Errorf("reading %s: %w", name, err)
+	}
+	if _, gone := os.Stat(filepath.Join(s.Root, name)); gone != nil {
+		err = s.Runs.Write(name, whole())
+	}
+	return output, err
 }
 
 // gather settles where the results come from: the shims, or else a report that the command wrote,

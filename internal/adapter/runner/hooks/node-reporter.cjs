@@ -1,16 +1,13 @@
 // Writes the results of node --test as nofudge's events, one JSON object on each line.
-import { createRequire } from 'node:module';
+'use strict';
 
-// Importing a built-in module loads all that it could ever export, which is slow.
-const require = createRequire(import.meta.url);
 const { existsSync, openSync, readFileSync, writeSync } = require('node:fs');
 const { basename, relative, resolve, sep } = require('node:path');
 const { Transform } = require('node:stream');
 const { fileURLToPath } = require('node:url');
 const { inspect } = require('node:util');
 
-const here = new URL(import.meta.url);
-const results = openSync(new URL(`../calls/${here.searchParams.get('to')}`, here), 'w');
+let results;
 let pending = '';
 const flush = () => {
   if (pending) writeSync(results, pending);
@@ -60,9 +57,12 @@ function wholeFile(event, data, printed) {
 
 // The tests that have started and not ended, outermost first, each with its subtests' events.
 const open = [];
-const streams = new Map();
-const printedBy = (file) => streams.get(file) ?? streams.set(file, { stdout: '', stderr: '' }).get(file);
-const fileOf = (data) => data.file && resolve(toPath(data.file));
+const once = (compute, known = new Map()) => (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
+const printedBy = once(() => ({ stdout: '', stderr: '' }));
+const absolute = once((file) => resolve(toPath(file)));
+const baseOf = once((file) => basename(file ?? '/'));
+const fileOf = (data) => data.file && absolute(data.file);
+const bearsName = (data, file) => data.nesting === 0 && data.name.endsWith(baseOf(file));
 
 // For each file, the number of tests that were queued and have not ended.
 const waiting = new Map();
@@ -70,7 +70,7 @@ let anyFailed = false;
 
 function count(data, change) {
   const file = fileOf(data);
-  if (data.nesting > 0 || !data.name.endsWith(basename(file ?? '/'))) waiting.set(file, (waiting.get(file) ?? 0) + change);
+  if (!bearsName(data, file)) waiting.set(file, (waiting.get(file) ?? 0) + change);
 }
 
 /** Ends the stream. A file that exits 0 in the middle of its tests looks like a pass to the runner. */
@@ -96,7 +96,7 @@ function ended(passed, data) {
   const isSuite = data.details?.type === 'suite';
   const failure = data.details?.error?.failureType;
   if (!isSuite) for (const child of inner) child.depth = data.nesting;
-  if (data.nesting === 0 && file && resolve(data.name) === file) {
+  if (file && bearsName(data, file) && resolve(data.name) === file) {
     event = wholeFile(event, data, printedBy(file));
   } else if (status === 'failed' && failure !== 'subtestsFailed') {
     Object.assign(event, describe(data.details?.error), { fault: isSuite, cancelled: failure === 'cancelledByParent' });
@@ -129,15 +129,22 @@ function take({ type, data }) {
   }
 }
 
-// A stream, since the promises of a generator are slow under the runner's async hooks.
-export default new Transform({
-  writableObjectMode: true,
-  transform(event, _encoding, next) {
+// Each promise of a generator and each tick of a stream's queue is slow under the runner's async
+// hooks, so events are taken as they are written.
+class Reporter extends Transform {
+  write(event) {
     take(event);
-    next();
-  },
-  flush(next) {
+    return true;
+  }
+
+  _flush(next) {
     end();
     next();
-  },
-});
+  }
+}
+
+/** @param {string} file where the events go */
+module.exports = (file) => {
+  results = openSync(file, 'w');
+  return new Reporter({ writableObjectMode: true });
+};
