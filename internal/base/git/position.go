@@ -33,6 +33,8 @@ type Position struct {
 
 	// Inner holds the positions of the submodules, by folder.
 	Inner map[string]Position `json:"inner,omitempty"`
+	// Registered holds their settings, which git submodule deinit removes.
+	Registered map[string]string `json:"registered,omitempty"`
 }
 
 // ID is equal for positions between which Return would move nothing.
@@ -73,6 +75,9 @@ func (r Repo) withInner(note func(Repo) (Position, error)) (Position, error) {
 		if err == nil {
 			p.Inner[folder], err = repo.withInner(note)
 		}
+	}
+	if len(p.Inner) > 0 {
+		p.Registered = r.settings("--local", submoduleSettings)
 	}
 	return p, err
 }
@@ -147,6 +152,7 @@ func (r Repo) Return(to Position, keepAs string) (left string, err error) {
 	if stashErr := r.returnStash(now, to, keepAs); stashErr != nil {
 		err = errors.Join(err, fmt.Errorf("cannot put the stash back: %w; see git stash list", stashErr))
 	}
+	err = errors.Join(err, r.reattach(to))
 	for folder, repo := range r.Submodules() {
 		if inner, known := to.Inner[folder]; known && repo.Branch() == inner.Branch { // another branch is not to be moved
 			_, innerErr := repo.Return(inner, keepAs)

@@ -1,45 +1,113 @@
 package git
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
-// Submodules returns the submodules that are checked out, by path.
-func (r Repo) Submodules() map[string]Repo {
-	if _, err := os.Stat(filepath.Join(r.Root, ".gitmodules")); err != nil {
-		return nil
+// Submodule is an entry of .gitmodules. Its name stays when its folder moves.
+type Submodule struct{ Name, Folder string }
+
+// Declared lists the submodules of a commit, or with none of the work tree.
+func (r Repo) Declared(commit string) (all []Submodule) {
+	from := "--blob=" + commit + ":.gitmodules"
+	if commit == "" {
+		if _, err := os.Stat(filepath.Join(r.Root, ".gitmodules")); err != nil {
+			return nil
+		}
+		from = "--file=.gitmodules"
 	}
+	for key, folder := range r.settings(from, `^submodule\..*\.path$`) {
+		name := strings.TrimSuffix(strings.TrimPrefix(key, "submodule."), ".path")
+		if filepath.IsLocal(name) && filepath.IsLocal(folder) && filepath.Clean(folder) != "." {
+			all = append(all, Submodule{name, folder})
+		}
+	}
+	return all
+}
+
+// settings reads those of one file whose keys match a pattern.
+func (r Repo) settings(from, pattern string) map[string]string {
+	entries, _ := r.List("config", "-z", from, "--get-regexp", pattern) // it fails when there are none
+	found := map[string]string{}
+	for _, entry := range entries {
+		key, value, _ := strings.Cut(entry, "\n")
+		found[key] = value
+	}
+	return found
+}
+
+// Submodules returns the submodules that are checked out, by folder.
+func (r Repo) Submodules() map[string]Repo {
 	found := map[string]Repo{}
-	for _, name := range r.submodulePaths("--file=.gitmodules") {
-		root := filepath.Join(r.Root, name)
-		if inner, err := Open(root); err == nil && inner.Root == root && filepath.IsLocal(name) && root != r.Root {
-			found[name] = inner
+	for _, s := range r.Declared("") {
+		if inner, ok := r.CheckedOut(s); ok {
+			found[s.Folder] = inner
 		}
 	}
 	return found
 }
 
-// SubmodulesAt lists the folders of a commit's submodules.
-func (r Repo) SubmodulesAt(commit string) []string {
-	return r.submodulePaths("--blob=" + commit + ":.gitmodules")
+// CheckedOut opens a submodule in its folder.
+func (r Repo) CheckedOut(s Submodule) (Repo, bool) {
+	root := filepath.Join(r.Root, s.Folder)
+	inner, err := Open(root)
+	return inner, err == nil && inner.Root == root
 }
 
-func (r Repo) submodulePaths(from string) (names []string) {
-	entries, _ := r.List("config", "-z", from, "--get-regexp", `^submodule\..*\.path$`) // it fails when there are none
-	for _, entry := range entries {
-		_, name, _ := strings.Cut(entry, "\n")
-		names = append(names, name)
+// HistoryOf opens the commits of a submodule, which git keeps when its folder is removed.
+func (r Repo) HistoryOf(s Submodule) (Repo, bool) {
+	if inner, ok := r.CheckedOut(s); ok {
+		return inner, true
 	}
-	return names
+	dir := filepath.Join(r.Dir, "modules", s.Name)
+	_, err := os.Stat(filepath.Join(dir, "HEAD"))
+	return Repo{Root: dir, Dir: dir, Env: []string{"GIT_DIR=" + dir, "GIT_WORK_TREE=" + dir}}, err == nil
 }
 
-// OwnWorkBase is the base for a submodule, given the commit that its parent recorded. Commits that
-// were fetched are another project's work, and are left out.
-func (r Repo) OwnWorkBase(recorded string) Base {
-	if own, _ := r.Output("rev-list", "-1", "HEAD", "--not", "--remotes", "--tags"); own != "" && r.Commit(recorded) != "" {
+// Recorded returns the commit of a submodule that one of its parent's commits records, or "".
+func (r Repo) Recorded(commit string, s Submodule) string {
+	entry, _ := r.Output("ls-tree", "--full-tree", commit, "--", s.Folder) // a new one has none
+	if fields := strings.Fields(entry); len(fields) > 2 && fields[1] == "commit" {
+		return fields[2]
+	}
+	return ""
+}
+
+// OwnWorkBase is the base for a submodule that stands at tip, given the commit that its parent recorded.
+// Commits that were fetched are another project's work, and are left out.
+func (r Repo) OwnWorkBase(recorded, tip string) Base {
+	if own, _ := r.Output("rev-list", "-1", tip, "--not", "--remotes", "--tags"); own != "" && r.Commit(recorded) != "" {
 		return Base{Commit: recorded}
 	}
-	return Base{Commit: r.Commit("HEAD")}
+	return Base{Commit: r.Commit(tip)}
+}
+
+const submoduleSettings = `^submodule\..*\.(url|active)$`
+
+// reattach makes submodules again of the folders that were so at a position, and have lost their .git.
+func (r Repo) reattach(to Position) (err error) {
+	for _, s := range r.Declared("") {
+		_, was := to.Inner[s.Folder]
+		link := filepath.Join(r.Root, s.Folder, ".git")
+		folder, _ := filepath.EvalSymlinks(filepath.Dir(link)) // one that is gone stays so
+		if _, absent := os.Lstat(link); !was || absent == nil || folder != filepath.Dir(link) {
+			continue
+		}
+		history, kept := r.HistoryOf(s)
+		if !kept {
+			continue
+		}
+		target, _ := filepath.Rel(folder, history.Dir) // both are absolute
+		err = errors.Join(err, os.WriteFile(link, []byte("gitdir: "+filepath.ToSlash(target)+"\n"), 0o644))
+		now := r.settings("--local", submoduleSettings)
+		for _, key := range []string{"submodule." + s.Name + ".url", "submodule." + s.Name + ".active"} {
+			if value := to.Registered[key]; value != "" && now[key] == "" {
+				err = errors.Join(err, r.write("config", "--local", "--", key, value))
+			}
+		}
+	}
+	return err
 }

@@ -41,7 +41,7 @@ func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
 		}
 	}
 	c, err := compare(repo, commit, func() (git.Base, error) { return repo.FindBase(rev, tip) })
-	if err != nil || head != "" {
+	if err != nil {
 		return c, err
 	}
 	return c, c.addSubmodules()
@@ -129,12 +129,19 @@ func (c *gitChange) load(ids []string) (err error) {
 	return err
 }
 
-func (c *gitChange) forRails() rails.Change {
-	var after side = workSide{c}
+// present is the side that is judged.
+func (c *gitChange) present() side {
 	if c.head != "" {
-		after, c.links = c.after, linksIn(c.after)
+		return c.after
 	}
-	change := throughLinks(c.before, after, c.paths, c.links)
+	return workSide{c}
+}
+
+func (c *gitChange) forRails() rails.Change {
+	if c.head != "" {
+		c.links = linksIn(c.after)
+	}
+	change := throughLinks(c.before, c.present(), c.paths, c.links)
 	change.Commits = sync.OnceValue(func() [][]string {
 		if c.base.Commit == "" {
 			return nil

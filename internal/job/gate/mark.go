@@ -22,6 +22,8 @@ type Mark struct {
 	Files map[string][]byte `json:"files"`
 	// Digests stands in for the files that are too large to keep.
 	Digests map[string]string `json:"digests,omitempty"`
+	// Links are those of Files that were symbolic links.
+	Links []string `json:"links,omitempty"`
 }
 
 // Bounds on what a mark keeps whole.
@@ -48,6 +50,9 @@ func NewMark(repo git.Repo) (Mark, error) {
 		} else {
 			m.Files[name], kept = content, kept+len(content)
 		}
+		if (workSide{change}).isLink(name) {
+			m.Links = append(m.Links, name)
+		}
 	}
 	return m, change.failure
 }
@@ -56,6 +61,14 @@ func NewMark(repo git.Repo) (Mark, error) {
 type markedSide struct {
 	*commitSide
 	replaced map[string][]byte
+	mark     Mark
+}
+
+func (s markedSide) isLink(name string) bool {
+	if _, marked := s.mark.Files[name]; marked {
+		return slices.Contains(s.mark.Links, name)
+	}
+	return s.commitSide.isLink(name)
 }
 
 func (s markedSide) Read(name string) []byte {
@@ -89,7 +102,7 @@ func JudgeSince(repo git.Repo, m Mark, ours func(file string) bool) (Since, erro
 	if err != nil {
 		return Since{}, err
 	}
-	before, after := markedSide{change.before, maps.Clone(m.Files)}, workSide{change}
+	before, after := markedSide{change.before, maps.Clone(m.Files), m}, workSide{change}
 	if before.replaced == nil {
 		before.replaced = map[string][]byte{}
 	}
@@ -109,7 +122,8 @@ func JudgeSince(repo git.Repo, m Mark, ours func(file string) bool) (Since, erro
 		}
 		since.Paths = slices.DeleteFunc(since.Paths, same)
 	}
-	judged := rails.Change{Before: before, After: after, Paths: slices.DeleteFunc(slices.Clone(since.Paths), func(name string) bool { return m.Digests[name] != "" })}
+	kept := slices.DeleteFunc(slices.Clone(since.Paths), func(name string) bool { return m.Digests[name] != "" })
+	judged := throughLinks(before, after, kept, slices.Concat(change.links, m.Links))
 	policy, err := policyOf(repo, judged)
 	if since.Settings = policy.Config; err != nil || len(judged.Paths) == 0 {
 		return since, err

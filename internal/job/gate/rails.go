@@ -66,7 +66,7 @@ func judgeDiff(repo git.Repo, scope Scope, mask *redact.Masker) (d diff, err err
 		d.report.Caveats = append(d.report.Caveats, "this clone is shallow, so no commit was judged; fetch the history, and name a --base")
 	}
 	for _, folder := range d.unseen {
-		d.report.Caveats = append(d.report.Caveats, "the submodule "+text.Line(folder, 200)+" is gone or has lost its .git, so its tests were not judged")
+		d.report.Caveats = append(d.report.Caveats, "the submodule "+text.Line(folder, 200)+" is gone or has lost its .git, and its commits cannot be read here, so its tests were not judged")
 	}
 	d.policy.Admit(&d.report.Judgement, mask, d.rails.Findings, d.rails.Notes)
 	return d, d.failure
