@@ -1,7 +1,9 @@
 package check
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/nofudge/nofudge/internal/adapter/runner"
@@ -104,6 +106,28 @@ func (o *Outcome) PickBeside(file, other string) *Picks {
 		}
 	}
 	return nil
+}
+
+// storedPicks is the form in which picks outlive a process.
+type storedPicks struct {
+	Plans map[string]runner.Plan `json:"plans"`
+	Keys  [][2]string            `json:"keys"`
+}
+
+// MarshalJSON stores the picks.
+func (p *Picks) MarshalJSON() ([]byte, error) {
+	return json.Marshal(storedPicks{p.plans, slices.Collect(maps.Keys(p.keys))})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (p *Picks) UnmarshalJSON(data []byte) error {
+	var stored storedPicks
+	err := json.Unmarshal(data, &stored)
+	p.plans, p.keys = stored.Plans, map[[2]string]bool{}
+	for _, key := range stored.Keys {
+		p.keys[key] = true
+	}
+	return err
 }
 
 // Key is equal for picks that narrow a run in the same way.

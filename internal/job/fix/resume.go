@@ -124,7 +124,7 @@ func resume(ctx context.Context, r *run, request Request) (Report, error) {
 	}
 	e := entry{Driver: new(proc.Self())}
 	if goesOn || d.state.Verdict == result.Green { // a green that was never given is earned again
-		e.Resumed = &resumed
+		e.Resumed, resumed.CanNarrow = &resumed, d.Step && !request.Retry && d.recallFailing()
 	}
 	if err := d.catchUp(r, e); err != nil {
 		return Report{}, resumable(err)

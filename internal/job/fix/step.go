@@ -7,6 +7,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
+	"github.com/nofudge/nofudge/internal/job/check"
 )
 
 // stepLapse is the silence after which the edits in a tree are no longer taken for the next step.
@@ -25,6 +26,19 @@ func (r *run) awaitsStep() bool {
 		return false // it parked before its first attempt
 	}
 	return sameCommit || r.repo.Branch() == start.Branch
+}
+
+// failingTests is the slot in which a step leaves the next one the tests to run first.
+const failingTests = "failing"
+
+// recallFailing reports whether the last step left any.
+func (d *driver) recallFailing() bool {
+	var picks *check.Picks
+	if d.fetch(failingTests, &picks) != nil || picks == nil { // the full command runs instead
+		return false
+	}
+	d.verifier.RecallFailing(picks)
+	return true
 }
 
 // parseNote reads a step's note, which often has its closing words on one line.

@@ -41,6 +41,9 @@ func (d *driver) verify(ctx context.Context) (e entry, err error) {
 	if err == nil && d.state.Action == loop.Verify && ran.Verdict != result.Waiting && (d.census == nil || d.state.Attempts+d.state.Passes == 0) {
 		err = d.takeCensus(&ran)
 	}
+	if err == nil && d.Step && d.state.Action == loop.Verify && ran.Verdict == result.Red {
+		err = d.keep(failingTests, d.verifier.Failing())
+	}
 	if err != nil {
 		return e, err
 	}

@@ -85,6 +85,14 @@ func (v *Verifier) Recall(base, last tree.Snapshot, outputs []string) {
 	}
 }
 
+// Failing returns the tests of the narrowed run that may follow a red one, or nil.
+func (v *Verifier) Failing() *check.Picks { return v.next }
+
+// RecallFailing takes those of an earlier process.
+func (v *Verifier) RecallFailing(picks *check.Picks) {
+	v.next, v.failed = picks, append(v.failed, picks)
+}
+
 // Outputs lists the files that the checks themselves write.
 func (v *Verifier) Outputs() []string { return slices.Sorted(maps.Keys(v.outputs)) }
 
@@ -120,7 +128,7 @@ func (v *Verifier) Tolerating(ran loop.Ran) loop.Ran {
 		ran.Verdict = result.Green
 	}
 	// A narrowed run would lose sight of the tolerated failures, and remove their dossiers.
-	ran.CanNarrow = ran.CanNarrow && v.Tolerated == nil && !v.Full.Quarantined
+	ran.CanNarrow = ran.CanNarrow && v.Tolerated == nil && (v.Full == nil || !v.Full.Quarantined)
 	return ran
 }
 

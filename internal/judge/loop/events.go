@@ -76,6 +76,8 @@ type Resumed struct {
 	Attempts int `json:"attempts"`
 	// Retry clears the failed attempts, since a person has stepped in.
 	Retry bool `json:"retry,omitempty"`
+	// CanNarrow is true when the tests that failed last can still be run alone.
+	CanNarrow bool `json:"canNarrow,omitempty"`
 }
 
 // Halt ends a run from outside.

@@ -173,7 +173,7 @@ func (s State) park() State {
 func (s State) resume(r Resumed) State {
 	parked := s.Verdict == result.Waiting
 	s.recovered = s.recovered && !parked
-	s.Verdict, s.Reason, s.Passes, s.Narrowed, s.canNarrow, s.Limits.Attempts = "", "", 0, false, false, r.Attempts
+	s.Verdict, s.Reason, s.Passes, s.Narrowed, s.canNarrow, s.Limits.Attempts = "", "", 0, false, s.canNarrow && r.CanNarrow, r.Attempts
 	if s.unreviewed = s.Limits.Review && s.Attempts > 0; r.Retry {
 		s.stalls, s.resets, s.violations, s.charges, s.seen, s.unjudged = 0, 0, 0, nil, nil, false
 		s.overruled = parked
