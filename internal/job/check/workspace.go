@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/project"
@@ -25,8 +26,8 @@ type Workspace struct {
 	// Dir is where the command was started, relative to Root.
 	Dir string
 
-	repo    git.Repo
-	notRepo error
+	// repo starts git when it is first called.
+	repo func() (git.Repo, error)
 }
 
 // Open finds the project that holds dir.
@@ -38,9 +39,12 @@ func Open(dir string) (Workspace, error) {
 	if info, statErr := os.Stat(absolute); err != nil || statErr != nil || !info.IsDir() {
 		return Workspace{}, fmt.Errorf("%s is not a folder; check the path after -C", dir)
 	}
-	w := Workspace{Root: absolute, Dir: "."}
-	if w.repo, w.notRepo = git.Open(absolute); w.notRepo == nil {
-		w.Root = w.repo.Root
+	w := Workspace{Root: absolute, Dir: ".", repo: sync.OnceValues(func() (git.Repo, error) { return git.Open(absolute) })}
+	if _, err := os.Stat(filepath.Join(absolute, ".git", "HEAD")); err == nil {
+		return w, nil
+	}
+	if repo, notRepo := w.repo(); notRepo == nil {
+		w.Root = repo.Root
 		w.Dir, err = filepath.Rel(w.Root, absolute)
 	}
 	w.Dir = filepath.ToSlash(w.Dir)
@@ -49,10 +53,11 @@ func Open(dir string) (Workspace, error) {
 
 // Repo returns the repository, or an error that says what needs one.
 func (w Workspace) Repo(need string) (git.Repo, error) {
-	if w.notRepo != nil {
-		return git.Repo{}, fmt.Errorf("%s, and %w", need, w.notRepo)
+	repo, err := w.repo()
+	if err != nil {
+		return git.Repo{}, fmt.Errorf("%s, and %w", need, err)
 	}
-	return w.repo, nil
+	return repo, nil
 }
 
 // Request says which checks to run.
