@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/shell"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -100,19 +99,19 @@ func readText(parts ...string) string { return text.ReadFile(filepath.Join(parts
 
 // Load reads the bundle in dir, and freezes its files.
 func Load(root, dir string) (*Bundle, error) {
-	for _, name := range []string{GoalFile, SettingsFile} {
-		if _, err := limit.ReadFile(filepath.Join(root, dir, name), limit.Settings); limit.Passed(err) {
-			return nil, err
-		}
+	goal, goalErr := text.ReadWithinLimit(filepath.Join(root, dir, GoalFile))
+	settings, err := text.ReadWithinLimit(filepath.Join(root, dir, SettingsFile))
+	if err = cmp.Or(goalErr, err); err != nil {
+		return nil, err
 	}
-	b := &Bundle{Dir: dir, Goal: strings.TrimSpace(readText(root, dir, GoalFile)), Permissions: readText(root, dir, "PERMISSIONS.md")}
+	b := &Bundle{Dir: dir, Goal: strings.TrimSpace(goal), Permissions: readText(root, dir, "PERMISSIONS.md")}
 	switch {
 	case !exists(root, dir, SettingsFile):
 		return nil, fmt.Errorf(`%s is missing; write it as {"verify": "COMMAND"}`, b.Path(SettingsFile))
 	case b.Goal == "":
 		return nil, fmt.Errorf("%s is missing or blank; say there what the outcome is, and how it is decided", b.Path(GoalFile))
 	}
-	err := b.readSettings(readText(root, dir, SettingsFile), readText(root, ".cursor/agent-loop.repo.json"))
+	err = b.readSettings(settings, readText(root, ".cursor/agent-loop.repo.json"))
 	if err == nil {
 		err = b.resolve(root)
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nofudge/nofudge/internal/base/limit"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/stages"
 )
 
@@ -21,9 +21,9 @@ func (f folder) manifest() (manifest, error) {
 	if f.first("package.json") == "" {
 		return m, nil
 	}
-	if _, err := limit.ReadFile(f.path("package.json"), limit.Settings); limit.Passed(err) {
+	if content, err := text.ReadWithinLimit(f.path("package.json")); err != nil {
 		return m, fmt.Errorf("%w; name the command after --", errors.Unwrap(err))
-	} else if err := json.Unmarshal([]byte(f.read("package.json")), &m); err != nil {
+	} else if err := json.Unmarshal([]byte(content), &m); err != nil {
 		return m, fmt.Errorf("this is not valid JSON (%w); repair it, or name the command after --", err)
 	}
 	return m, nil

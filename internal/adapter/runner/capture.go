@@ -14,6 +14,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 //go:embed hooks/*js hooks/python/*.py hooks/ruby/*.rb
@@ -184,9 +185,7 @@ const incidental = "_ __* PATH PWD OLDPWD SHLVL LC_CTYPE COLOR FORCE_COLOR EDITO
 // localise makes a recorded call fit to print: relative paths, and only the variables it needs.
 func (c *Capture) localise(call *Call) {
 	recorded := call.Dir
-	if rel, err := filepath.Rel(c.root, recorded); err == nil && filepath.IsLocal(rel) {
-		call.Dir = filepath.ToSlash(rel)
-	}
+	call.Dir, _ = text.Under(c.root, recorded)
 	call.Env = slices.DeleteFunc(call.Env, func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		assignable := name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_") == ""

@@ -15,6 +15,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/limit"
 	"github.com/nofudge/nofudge/internal/base/locate"
 	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // Edit is the change to one file.
@@ -32,8 +33,8 @@ type Edit struct {
 // Plan works out an edit, whose How is "" if nothing would change. change sees the text without its
 // byte order mark, and with Unix line ends. Empty text is no file.
 func Plan(root, name string, change func(string) (string, error)) (Edit, error) {
-	rel, err := filepath.Rel(root, locate.Resolve(filepath.Join(root, name)))
-	if err != nil || !filepath.IsLocal(rel) {
+	rel, inside := text.Under(root, locate.Resolve(filepath.Join(root, name)))
+	if !inside {
 		return Edit{}, errors.New("a link leads it out of the project, and nofudge changes no settings there")
 	}
 	e := Edit{Path: filepath.ToSlash(rel)}

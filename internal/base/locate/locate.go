@@ -51,8 +51,8 @@ func inside(file string, folders ...string) bool {
 	}
 	resolved, err := filepath.EvalSymlinks(file)
 	return err == nil && slices.ContainsFunc(folders, func(folder string) bool {
-		rel, err := filepath.Rel(folder, resolved)
-		return folder != "" && err == nil && filepath.IsLocal(rel)
+		_, under := text.Under(folder, resolved)
+		return folder != "" && under
 	})
 }
 
@@ -145,10 +145,6 @@ func slashed(file string) string {
 		return file[1:]
 	}
 	return file
-}
-
-func isAbsolute(file string) bool {
-	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1] == ':' && file[2] == '/'
 }
 
 // Lines returns the lines of one of the project's text files, or nil.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/nofudge/nofudge/internal/base/text"
 )
 
 // View resolves the paths of one run.
@@ -31,13 +33,13 @@ func (p *Project) Here(dir string, since time.Time) View {
 // worked out from the files it names; failing that it is fallback, or the folder that they share.
 func (p *Project) Elsewhere(artifacts string, files []string, fallback string) View {
 	v := View{Project: p, Dir: ".", artifacts: artifacts}
-	if rel, err := filepath.Rel(p.Root, artifacts); err == nil && filepath.IsLocal(rel) {
-		v.Dir = filepath.ToSlash(rel)
+	if rel, inside := text.Under(p.Root, artifacts); inside {
+		v.Dir = rel
 	}
 	votes, most, common := map[[2]string]int{}, 0, ""
 	seen := map[string]bool{}
 	for _, file := range files {
-		if file = slashed(file); !isAbsolute(file) || seen[file] || isDependency(file) || len(seen) >= 200 {
+		if file = slashed(file); !text.IsAbsolute(file) || seen[file] || isDependency(file) || len(seen) >= 200 {
 			continue
 		}
 		if seen[file] = true; common == "" {
@@ -81,10 +83,10 @@ func (v View) Path(recorded string) string {
 		return found
 	}
 	file := slashed(recorded)
-	if rel, ok := strings.CutPrefix(file+"/", v.recorded+"/"); ok && isAbsolute(file) {
+	if rel, ok := strings.CutPrefix(file+"/", v.recorded+"/"); ok && text.IsAbsolute(file) {
 		return path.Clean(path.Join(v.local, rel))
 	}
-	if !isAbsolute(file) && v.artifacts == "" {
+	if !text.IsAbsolute(file) && v.artifacts == "" {
 		return path.Join(v.Dir, file)
 	}
 	return file
@@ -94,7 +96,7 @@ func (v View) Path(recorded string) string {
 func (v View) Source(recorded string) string {
 	file := slashed(recorded)
 	own := func(file string) bool { return !isDependency(file) && v.Has(file) }
-	if isAbsolute(file) {
+	if text.IsAbsolute(file) {
 		if v.artifacts == "" && !strings.HasPrefix(file, v.recorded+"/") {
 			if resolved, err := filepath.EvalSymlinks(file); err == nil {
 				file = slashed(resolved)
@@ -138,7 +140,7 @@ func (v View) Artifact(recorded string) string {
 			file = slashed(recorded)
 		}
 		// The runner's output folder may lie anywhere, but the run must have written the file.
-		if info, err := os.Lstat(recorded); err == nil && info.Mode().IsRegular() && info.ModTime().After(v.since.Add(-2*time.Second)) && isAbsolute(file) {
+		if info, err := os.Lstat(recorded); err == nil && info.Mode().IsRegular() && info.ModTime().After(v.since.Add(-2*time.Second)) && text.IsAbsolute(file) {
 			return recorded
 		}
 		return ""
@@ -154,7 +156,7 @@ func (v View) Artifact(recorded string) string {
 			candidates = append(candidates, filepath.Join(v.Root, dir, rel))
 		}
 		candidates = append(candidates, filepath.Join(v.Root, v.local, rel))
-	} else if isAbsolute(file) {
+	} else if text.IsAbsolute(file) {
 		candidates = append(candidates, file)
 	}
 	for _, candidate := range candidates {

@@ -106,7 +106,16 @@ func (w *Shared) Write(p []byte) (int, error) {
 
 // ReadFile returns a file of settings or notes as UTF-8 with LF, or "" if it cannot be read.
 func ReadFile(name string) string {
-	data, _ := limit.ReadFile(name, limit.Settings)
+	content, _ := ReadWithinLimit(name)
+	return content
+}
+
+// ReadWithinLimit is ReadFile, with an error for a file that is too large.
+func ReadWithinLimit(name string) (string, error) {
+	data, err := limit.ReadFile(name, limit.Settings)
+	if limit.Passed(err) {
+		return "", err
+	}
 	data, _ = io.ReadAll(Decode(bytes.NewReader(data))) // memory can be read
-	return strings.ReplaceAll(string(data), "\r\n", "\n")
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
 }

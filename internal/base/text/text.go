@@ -2,6 +2,7 @@
 package text
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -248,4 +249,13 @@ func JSON(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // such values can be encoded
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// DifferingLine is the first line at which two texts differ, counted from 1.
+func DifferingLine(a, b []byte) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return 1 + bytes.Count(a[:same], []byte("\n"))
 }

@@ -150,14 +150,10 @@ func (d *driver) takeStock(a *attempt, said reply) (e entry, err error) {
 func (d *driver) firstDifference(before, after tree.Snapshot, name string) int {
 	old, gone := d.verifier.Files.Head(before.Files[name], 1<<20)
 	now, absent := d.verifier.Files.Head(after.Files[name], 1<<20)
-	same := 0
-	for same < min(len(old), len(now)) && old[same] == now[same] {
-		same++
-	}
 	if gone != nil || absent != nil || bytes.Equal(old, now) || bytes.IndexByte(now, 0) >= 0 {
 		return 0
 	}
-	return 1 + bytes.Count(now[:same], []byte("\n"))
+	return text.DifferingLine(old, now)
 }
 
 // ended is how a worker's run ended.

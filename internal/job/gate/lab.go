@@ -18,6 +18,7 @@ import (
 	"github.com/nofudge/nofudge/internal/base/proc"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/store"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/base/tree"
 	"github.com/nofudge/nofudge/internal/job/check"
 	"github.com/nofudge/nofudge/internal/judge/verdict"
@@ -90,7 +91,7 @@ func LeadInto(env proc.Env, from, to string, snapshot tree.Snapshot) proc.Env {
 	slices.Sort(lead)
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH"} {
 		for _, dir := range filepath.SplitList(env.Get(name)) {
-			if rel, err := filepath.Rel(from, dir); err == nil && filepath.IsLocal(rel) {
+			if rel, inside := text.Under(from, dir); inside {
 				dir = filepath.Join(to, rel)
 			}
 			lead = append(lead, dir)

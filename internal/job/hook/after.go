@@ -36,9 +36,9 @@ func (c *call) after() (host.Reply, error) {
 	if i < 0 || !c.settings().Hooks.Dossier {
 		return host.Reply{}, nil
 	}
-	dir, err := filepath.Rel(c.repo.Root, locate.Resolve(outcome.Commands[i].Dir))
-	if err != nil || !filepath.IsLocal(dir) {
-		return host.Reply{}, nil //nolint:nilerr // the tests of another project are not this one's concern
+	dir, inside := text.Under(c.repo.Root, locate.Resolve(outcome.Commands[i].Dir))
+	if !inside {
+		return host.Reply{}, nil // the tests of another project are not this one's concern
 	}
 	observed := check.Observed{Command: shell.Join(outcome.Commands[i].Args...), Dir: filepath.ToSlash(dir), Files: outcome.Logs, Output: c.Output, Began: began.at}
 	if outcome.ShowsOldLog {

@@ -88,7 +88,7 @@ func allowanceFor(repo git.Repo, dir, name string) (Allowance, error) {
 	if _, err := os.Lstat(file); err != nil && text.Nearest(name, guard.Rules()) != "" {
 		return Allowance{}, fmt.Errorf("%q is no rule and no file; did you mean %q?", name, text.Nearest(name, guard.Rules()))
 	}
-	if rel, err := filepath.Rel(repo.Root, locate.Resolve(file)); err == nil && filepath.IsLocal(rel) {
+	if rel, inside := text.Under(repo.Root, locate.Resolve(file)); inside {
 		file = rel
 	}
 	return Allowance{Path: filepath.ToSlash(file)}, nil

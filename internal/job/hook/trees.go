@@ -9,6 +9,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/locate"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/guard"
 )
 
@@ -68,8 +69,8 @@ func (c *call) touched(outcome guard.Outcome) []*call {
 // own returns those of some files under another root that lie in this tree, relative to it.
 func (c *call) own(root string, files []string) (own []string) {
 	for _, file := range files {
-		if rel, err := filepath.Rel(c.repo.Root, filepath.Join(root, file)); err == nil && filepath.IsLocal(rel) {
-			own = append(own, filepath.ToSlash(rel))
+		if rel, inside := text.Under(c.repo.Root, filepath.Join(root, file)); inside {
+			own = append(own, rel)
 		}
 	}
 	return own

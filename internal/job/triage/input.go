@@ -80,9 +80,7 @@ func (in *Input) place(root string) {
 			*file = m[1]
 			*line, _ = strconv.Atoi(m[2]) // it is a few digits
 		}
-		if rel, err := filepath.Rel(root, *file); err == nil && filepath.IsLocal(rel) {
-			*file = filepath.ToSlash(rel)
-		}
+		*file, _ = text.Under(root, *file)
 	}
 	for i := range in.Items {
 		item := &in.Items[i]

@@ -95,11 +95,9 @@ func under(dir, name string) (string, bool) {
 	return rest, inside || rest == ""
 }
 
-func isAbs(name string) bool { return path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/" }
-
 // join leaves ".." in place, since what it means depends on the links before it.
 func join(dir, name string) string {
-	if isAbs(name) {
+	if text.IsAbsolute(name) {
 		return name
 	}
 	return dir + "/" + name
@@ -243,7 +241,7 @@ func (j *judge) glob(dir, word string) []string {
 		return []string{whole}
 	}
 	found := []string{dir}
-	if isAbs(word) {
+	if text.IsAbsolute(word) {
 		found = []string{""}
 	}
 	for part := range strings.SplitSeq(strings.Trim(word, "/"), "/") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/source"
 )
 
@@ -102,12 +103,8 @@ func (j *judge) wentWithItsTest(f *file) bool {
 }
 
 func firstDifference(a, b []byte) int {
-	i := 0
-	for i < min(len(a), len(b)) && a[i] == b[i] {
-		i++
-	}
 	if bytes.IndexByte(a, 0) >= 0 {
 		return 1
 	}
-	return 1 + bytes.Count(a[:i], []byte("\n"))
+	return text.DifferingLine(a, b)
 }
