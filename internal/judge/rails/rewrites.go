@@ -28,9 +28,19 @@ func IsTestCode(file string) bool { return source.IsTestCode(file) || isBaseline
 
 func (j *judge) rewrites() map[string]Rewrite {
 	all := map[string]Rewrite{}
+	came, went := map[string]bool{}, map[string]bool{}
+	for _, f := range j.files {
+		if f.oldText == nil && IsTestCode(f.path) {
+			came[string(f.newText)] = true
+		} else if f.newText == nil && IsTestCode(f.path) {
+			went[string(f.oldText)] = true
+		}
+	}
 	for _, f := range j.files {
 		switch {
 		case !IsTestCode(f.path):
+		case f.oldText == nil && went[string(f.newText)], f.newText == nil && came[string(f.oldText)]:
+			all[f.path] = Move
 		case f.after == nil:
 			all[f.path] = map[bool]Rewrite{true: Move, false: Rework}[f.oldText == nil && !isBaseline(f.path)]
 		default:
