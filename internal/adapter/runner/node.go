@@ -78,16 +78,27 @@ func (s *shim) runNodeTest() (int, error) {
 	if !has(all, "test-reporter-destination") {
 		added = append(added, "--test-reporter-destination=stdout")
 	}
+	reporter, err := s.nodeReporter(results, has(all, "loader experimental-loader import r require experimental-*config-file env-file*"))
+	if err != nil {
+		return s.giveUp(err)
+	}
 	// The reporter writes for itself, so that a process which exits early loses nothing.
-	added = append(added, "--test-reporter="+nodeReporter(s.path(hooksDir, "node-reporter.cjs"), results), "--test-reporter-destination=stderr")
+	added = append(added, "--test-reporter="+reporter, "--test-reporter-destination=stderr")
 	s.args = slices.Concat(args[:len(args)-len(rest)], added, rest)
 	return s.replace()
 }
 
-// nodeReporter is a module that starts the hook. Node imports it in half the time that a file takes.
-func nodeReporter(hook, results string) string {
-	paths, _ := json.Marshal([]string{hook, results}) // they are text
-	return "data:text/javascript," + url.PathEscape("import{createRequire}from'node:module';const[hook,results]="+string(paths)+";export default createRequire(hook)(hook)(results)")
+// nodeReporter returns the URL of a module that starts the hook. Node imports data in half the time
+// that a file takes, but a project's own loader may expect a file.
+func (s *shim) nodeReporter(results string, mayHaveLoader bool) (string, error) {
+	paths, _ := json.Marshal([]string{s.path(hooksDir, "node-reporter.cjs"), results}) // they are text
+	module := "import{createRequire}from'node:module';const[hook,results]=" + string(paths) + ";export default createRequire(hook)(hook)(results)"
+	if !mayHaveLoader {
+		return "data:text/javascript," + url.PathEscape(module), nil
+	}
+	file := s.path(hooksDir, filepath.Base(results)+".mjs")
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	return address.String(), os.WriteFile(file, []byte(module), 0o600)
 }
 
 // nodeVersion reads the version from the header that Node is installed with, which is much quicker
