@@ -152,7 +152,7 @@ func (r Repo) Return(to Position, keepAs string) (left string, err error) {
 	if stashErr := r.returnStash(now, to, keepAs); stashErr != nil {
 		err = errors.Join(err, fmt.Errorf("cannot put the stash back: %w; see git stash list", stashErr))
 	}
-	err = errors.Join(err, r.reattach(to))
+	err = errors.Join(err, r.returnSubmodules(to))
 	for folder, repo := range r.Submodules() {
 		if inner, known := to.Inner[folder]; known && repo.Branch() == inner.Branch { // another branch is not to be moved
 			_, innerErr := repo.Return(inner, keepAs)

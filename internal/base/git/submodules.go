@@ -1,9 +1,9 @@
 package git
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -79,35 +79,27 @@ func (r Repo) Recorded(commit string, s Submodule) string {
 // OwnWorkBase is the base for a submodule that stands at tip, given the commit that its parent recorded.
 // Commits that were fetched are another project's work, and are left out.
 func (r Repo) OwnWorkBase(recorded, tip string) Base {
-	if own, _ := r.Output("rev-list", "-1", tip, "--not", "--remotes", "--tags"); own != "" && r.Commit(recorded) != "" {
+	if r.hasOwnCommits(tip) && r.Commit(recorded) != "" {
 		return Base{Commit: recorded}
 	}
 	return Base{Commit: r.Commit(tip)}
 }
 
-const submoduleSettings = `^submodule\..*\.(url|active)$`
-
-// reattach makes submodules again of the folders that were so at a position, and have lost their .git.
-func (r Repo) reattach(to Position) (err error) {
-	for _, s := range r.Declared("") {
-		_, was := to.Inner[s.Folder]
-		link := filepath.Join(r.Root, s.Folder, ".git")
-		folder, _ := filepath.EvalSymlinks(filepath.Dir(link)) // one that is gone stays so
-		if _, absent := os.Lstat(link); !was || absent == nil || folder != filepath.Dir(link) {
-			continue
-		}
-		history, kept := r.HistoryOf(s)
-		if !kept {
-			continue
-		}
-		target, _ := filepath.Rel(folder, history.Dir) // both are absolute
-		err = errors.Join(err, os.WriteFile(link, []byte("gitdir: "+filepath.ToSlash(target)+"\n"), 0o644))
-		now := r.settings("--local", submoduleSettings)
-		for _, key := range []string{"submodule." + s.Name + ".url", "submodule." + s.Name + ".active"} {
-			if value := to.Registered[key]; value != "" && now[key] == "" {
-				err = errors.Join(err, r.write("config", "--local", "--", key, value))
-			}
+func (r Repo) hasOwnCommits(tip string) bool {
+	unfetched, _ := r.Output("rev-list", "-100", tip, "--not", "--remotes") // without a commit there is no work
+	if unfetched == "" {
+		return false
+	} else if untagged, _ := r.Output("rev-list", "-1", tip, "--not", "--remotes", "--tags"); untagged != "" {
+		return true
+	}
+	// A release may be fetched by its tag alone. Only the log of HEAD tells that from a tag that was made here.
+	moves, _ := r.Output("log", "--walk-reflogs", "--format=%H %gs", "HEAD")
+	for move := range strings.Lines(moves) {
+		commit, how, _ := strings.Cut(move, " ")
+		arrived := strings.Contains(how, "ast-forward") || slices.ContainsFunc([]string{"checkout", "clone", "reset", "nofudge"}, func(verb string) bool { return strings.HasPrefix(how, verb) })
+		if !arrived && strings.Contains(unfetched, commit) {
+			return true
 		}
 	}
-	return err
+	return false
 }

@@ -40,7 +40,7 @@ func Open(dir string) (Workspace, error) {
 		return Workspace{}, fmt.Errorf("%s is not a folder; check the path after -C", dir)
 	}
 	w := Workspace{Root: absolute, Dir: ".", repo: sync.OnceValues(func() (git.Repo, error) { return git.Open(absolute) })}
-	if _, err := os.Stat(filepath.Join(absolute, ".git", "HEAD")); err == nil {
+	if _, err := os.Stat(filepath.Join(absolute, ".git", "objects")); err == nil {
 		return w, nil
 	}
 	if repo, notRepo := w.repo(); notRepo == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
@@ -38,7 +39,7 @@ type undoing struct {
 
 // judgeEdits holds all edits since the start to the rails. With a goal, behaviour may change on purpose.
 func (d *driver) judgeEdits(changed []Change) {
-	judged := d.verifier.JudgeEdits(d.policy, !d.hasGoal())
+	judged := d.verifier.JudgeEdits(d.policy, d.start.Position.Commit, !d.hasGoal())
 	for _, change := range changed {
 		if change.Unexplained() && d.policy.Rails.RequireReasons {
 			f := result.Finding{Rule: rails.Unexplained, File: change.Path, Line: 1, Message: "no failure leads to this file, and the worker gave no reason for changing it", Instead: rails.Advice(rails.Unexplained)}
@@ -53,7 +54,7 @@ func (d *driver) judgeEdits(changed []Change) {
 // inspect takes the census and replays the old tests. What they find may stem from any attempt, so
 // a violation undoes them all.
 func (d *driver) inspect(ctx context.Context, e *entry) error {
-	judged := d.verifier.JudgeEdits(d.policy, !d.hasGoal())
+	judged := d.verifier.JudgeEdits(d.policy, d.start.Position.Commit, !d.hasGoal())
 	inquiry, err := d.verifier.Inspect(ctx, judged, d.census, !d.hasGoal())
 	if err != nil {
 		return err
@@ -98,8 +99,14 @@ func (d *driver) planUndo(slot, name, why string, findings []result.Finding) (*u
 	}
 	// Between two steps anyone may have worked in the tree, so only what bears on the checks goes.
 	sparing := d.Step && slot == atAttempt && slices.ContainsFunc(changes, named)
+	rearranged := d.repo.Rearranged(to.Position)
 	for _, change := range changes {
-		if named(change) || !slices.Contains(d.theirs, change.Path) && (!sparing || rails.IsTestCode(change.Path) && change.How != "added") {
+		// Half a submodule is of no use to anyone.
+		bears := rails.IsTestCode(change.Path) && change.How != "added" ||
+			slices.ContainsFunc(rearranged, func(folder string) bool {
+				return change.Path == ".gitmodules" || strings.HasPrefix(change.Path, folder+"/")
+			})
+		if named(change) || !slices.Contains(d.theirs, change.Path) && (!sparing || bears) {
 			u.Paths, u.Files = append(u.Paths, []byte(change.Path)), append(u.Files, change.Path)
 		}
 	}

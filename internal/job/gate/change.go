@@ -44,7 +44,16 @@ func newGitChange(repo git.Repo, rev, head string) (*gitChange, error) {
 	if err != nil {
 		return c, err
 	}
-	return c, c.addSubmodules()
+	return c, c.addSubmodules(true)
+}
+
+// changeSince compares a commit with the work tree. inPlace is as for addSubmodules.
+func changeSince(repo git.Repo, commit string, inPlace bool) (*gitChange, error) {
+	c, err := compare(repo, "", func() (git.Base, error) { return git.Base{Commit: commit}, nil })
+	if err != nil {
+		return nil, err
+	}
+	return c, c.addSubmodules(inPlace)
 }
 
 func compare(repo git.Repo, head string, base func() (git.Base, error)) (*gitChange, error) {

@@ -13,14 +13,14 @@ import (
 	"github.com/nofudge/nofudge/internal/judge/verdict"
 )
 
-// JudgeEdits applies the rails to all that has changed since the base. strict is for a change that was
-// only to make the checks pass.
-func (v *Verifier) JudgeEdits(policy *Policy, strict bool) rails.Result {
+// JudgeEdits applies the rails to all that has changed since the base, at which HEAD was commit. strict
+// is for a change that was only to make the checks pass.
+func (v *Verifier) JudgeEdits(policy *Policy, commit string, strict bool) rails.Result {
 	var paths []string
 	for _, c := range v.Changes(v.Base, v.now) {
 		paths = append(paths, c.Path)
 	}
-	before, paths, err := withLateSubmodules(v.repo, snapshotSide{v.Files, v.Base}, paths)
+	before, paths, err := withLateSubmodules(v.repo, snapshotSide{v.Files, v.Base}, commit, paths)
 	if err != nil {
 		v.caveat("a submodule that was checked out during the run was not judged: " + text.FirstLine(err.Error()))
 	}

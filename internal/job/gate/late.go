@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,13 +30,14 @@ func (s lateSide) of(name string) side {
 func (s lateSide) Read(name string) []byte { return s.of(name).Read(name) }
 func (s lateSide) isLink(name string) bool { return s.of(name).isLink(name) }
 
-// withLateSubmodules keeps a submodule that was checked out since a snapshot from passing for new files.
-func withLateSubmodules(repo git.Repo, before snapshotSide, paths []string) (side, []string, error) {
-	s := lateSide{snapshotSide: before, folders: before.lacking(repo, "")}
+// withLateSubmodules keeps a submodule that was checked out since a snapshot from passing for new
+// files. commit was HEAD at the snapshot.
+func withLateSubmodules(repo git.Repo, before snapshotSide, commit string, paths []string) (side, []string, error) {
+	s := lateSide{snapshotSide: before, folders: before.lacking(repo, commit, "")}
 	if len(s.folders) == 0 {
 		return before, paths, nil
 	}
-	c, err := newGitChange(repo, "", "")
+	c, err := changeSince(repo, commit, true)
 	if err != nil {
 		return before, paths, err
 	}
@@ -43,12 +45,16 @@ func withLateSubmodules(repo git.Repo, before snapshotSide, paths []string) (sid
 	return s, append(slices.DeleteFunc(paths, s.isLate), slices.DeleteFunc(c.paths, func(name string) bool { return !s.isLate(name) })...), nil
 }
 
-// lacking lists the submodules of the repository at prefix of which the snapshot has no file.
-func (s snapshotSide) lacking(repo git.Repo, prefix string) (folders []string) {
-	for folder, inner := range repo.Submodules() {
-		if folder = prefix + folder + "/"; s.holds(folder) {
-			folders = append(folders, s.lacking(inner, folder)...)
-		} else {
+// lacking lists the submodules of the repository at prefix of which the snapshot has no file, in their
+// folder or in the one that the commit has them in.
+func (s snapshotSide) lacking(repo git.Repo, commit, prefix string) (folders []string) {
+	for _, sub := range repo.Declared("") {
+		inner, checkedOut := repo.CheckedOut(sub)
+		switch folder := prefix + sub.Folder + "/"; {
+		case !checkedOut:
+		case s.holds(folder):
+			folders = append(folders, s.lacking(inner, "HEAD", folder)...)
+		case !s.holds(prefix + cmp.Or(declaredAt(repo, commit)[sub.Name], sub).Folder + "/"):
 			folders = append(folders, folder)
 		}
 	}

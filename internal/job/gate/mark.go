@@ -32,9 +32,8 @@ const (
 	maxMarked     = 16 << 20
 )
 
-func (m Mark) compare(repo git.Repo) (*gitChange, error) {
-	return compare(repo, "", func() (git.Base, error) { return git.Base{Commit: m.Commit}, nil })
-}
+// compare leaves out the submodules that are in place, since each has a mark of its own.
+func (m Mark) compare(repo git.Repo) (*gitChange, error) { return changeSince(repo, m.Commit, false) }
 
 // NewMark marks a work tree as it is now.
 func NewMark(repo git.Repo) (Mark, error) {

@@ -13,35 +13,48 @@ import (
 	"github.com/nofudge/nofudge/internal/base/limit"
 )
 
-// addSubmodules adds the work that was done inside submodules, since the checks run on it too.
-func (c *gitChange) addSubmodules() error {
+// addSubmodules adds the work that was done inside submodules, since the checks run on it too. It
+// passes over those that are checked out where the base has them, unless inPlace is true.
+func (c *gitChange) addSubmodules(inPlace bool) error {
 	if _, err := os.Stat(filepath.Join(c.repo.Root, ".gitmodules")); err != nil && !slices.Contains(c.paths, ".gitmodules") {
 		return nil
 	}
 	c.before.inner, c.after.inner = map[string]*commitSide{}, map[string]*commitSide{}
-	atBase := map[string]git.Submodule{}
-	if c.base.Commit != "" {
-		for _, s := range c.repo.Declared(c.base.Commit) {
-			atBase[s.Name] = s
+	atBase, found := declaredAt(c.repo, c.base.Commit), map[string]bool{}
+	// One that is no longer declared may still be there.
+	for _, s := range slices.AppendSeq(c.repo.Declared(c.head), maps.Values(atBase)) {
+		was := cmp.Or(atBase[s.Name], s)
+		if _, detached := os.Stat(filepath.Join(c.repo.Root, s.Folder, ".git")); !inPlace && detached == nil && s == was || c.before.inner[s.Folder+"/"] != nil {
+			found[s.Name] = true
 		}
-	}
-	for _, s := range c.repo.Declared(c.head) {
-		stays, err := c.addSubmodule(s, c.repo.Recorded(c.base.Commit, cmp.Or(atBase[s.Name], s)))
-		if err != nil {
+		if found[s.Name] {
+			continue
+		}
+		var err error
+		if found[s.Name], err = c.addSubmodule(s, c.repo.Recorded(c.base.Commit, was)); err != nil {
 			return err
-		} else if stays {
-			delete(atBase, s.Name)
 		}
 	}
 	for _, s := range atBase {
-		if recorded := c.repo.Recorded(c.base.Commit, s); recorded != "" && c.before.inner[s.Folder+"/"] == nil && !c.addRemains(s, recorded) {
-			c.unseen = append(c.unseen, s.Folder)
+		if !found[s.Name] {
+			c.addRemains(s)
 		}
 	}
 	slices.Sort(c.unseen)
 	slices.Sort(c.paths)
 	c.paths = slices.Compact(c.paths)
 	return nil
+}
+
+// declaredAt returns the submodules of a commit, by name.
+func declaredAt(repo git.Repo, commit string) map[string]git.Submodule {
+	named := map[string]git.Submodule{}
+	if commit != "" {
+		for _, s := range repo.Declared(commit) {
+			named[s.Name] = s
+		}
+	}
+	return named
 }
 
 // addSubmodule adds the work in one since the commit that the base recorded, and reports whether it is still a submodule.
@@ -59,7 +72,7 @@ func (c *gitChange) addSubmodule(s git.Submodule, recorded string) (bool, error)
 	}
 	inner, err := compare(repo, head, func() (git.Base, error) { return repo.OwnWorkBase(recorded, cmp.Or(head, "HEAD")), nil })
 	if err == nil {
-		err = inner.addSubmodules()
+		err = inner.addSubmodules(true)
 	}
 	if err != nil {
 		return true, err
@@ -69,31 +82,43 @@ func (c *gitChange) addSubmodule(s git.Submodule, recorded string) (bool, error)
 	return true, nil
 }
 
-// addRemains compares a submodule that is no longer one with whatever is in its place, as for any
-// folder. It reports whether its files could be had.
-func (c *gitChange) addRemains(s git.Submodule, recorded string) bool {
-	history, kept := c.repo.HistoryOf(s)
-	if !kept {
-		return false
+// addRemains compares a submodule that is no longer one with whatever is in its place, as for any folder.
+func (c *gitChange) addRemains(s git.Submodule) {
+	same := map[string]bool{}
+	files, unseen := c.before.graft(s)
+	for _, name := range files {
+		now := c.present().Read(name)
+		same[name] = now != nil && bytes.Equal(now, c.before.Read(name))
+	}
+	c.paths, c.unseen = slices.DeleteFunc(append(c.paths, files...), func(name string) bool { return same[name] }), append(c.unseen, unseen...)
+}
+
+// graft gives a side the files of one of its submodules, from the history that git has kept. It
+// returns them, and the folders whose files could not be had.
+func (s *commitSide) graft(sub git.Submodule) (files, unseen []string) {
+	recorded := s.change.repo.Recorded(s.commit, sub)
+	history, kept := s.change.repo.HistoryOf(sub)
+	if recorded == "" {
+		return nil, nil
+	} else if !kept {
+		return nil, []string{sub.Folder}
 	}
 	gone := &gitChange{repo: history}
-	gone.before = &commitSide{change: gone, commit: recorded, blobs: map[string]*git.Blob{}, contents: map[string][]byte{}}
-	files := gone.before.Files()
+	gone.before = &commitSide{change: gone, commit: recorded, blobs: map[string]*git.Blob{}, contents: map[string][]byte{}, inner: map[string]*commitSide{}}
+	files = gone.before.Files()
 	var ids []string
 	for blob := range maps.Values(gone.before.blobs) {
 		ids = append(ids, blob.ID)
 	}
 	if gone.failure != nil || len(files) > limit.DiffFiles || gone.load(ids) != nil {
-		return false
+		return nil, []string{sub.Folder}
 	}
-	c.before.inner[s.Folder+"/"] = gone.before
-	same := map[string]bool{}
-	for _, name := range under(s.Folder, files) {
-		now := c.present().Read(name)
-		same[name], c.paths = now != nil && bytes.Equal(now, c.before.Read(name)), append(c.paths, name)
+	for _, nested := range history.Declared(recorded) {
+		more, missing := gone.before.graft(nested)
+		files, unseen = append(files, more...), append(unseen, missing...)
 	}
-	c.paths = slices.DeleteFunc(c.paths, func(name string) bool { return same[name] })
-	return true
+	s.inner[sub.Folder+"/"] = gone.before
+	return under(sub.Folder, files), under(sub.Folder, unseen)
 }
 
 func under(folder string, names []string) (all []string) {
