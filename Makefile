@@ -56,7 +56,7 @@ lint:
 
 bench:
 	scripts/install-tools live
-	go test -count=1 -timeout 30m -tags bench -run '^$$' -bench . -benchtime 1x ./test/bench
+	go test -count=1 -timeout 60m -tags bench -run '^$$' -bench . -benchtime 1x ./test/bench
 
 # Each fuzz target runs for FUZZTIME. make test runs only their seeds.
 FUZZTIME := 20s

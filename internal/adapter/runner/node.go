@@ -70,6 +70,11 @@ func (s *shim) runNodeTest() (int, error) {
 	options, rest := nodeOptions(args)
 	inherited, _ := splitArgs(strings.Fields(s.env.Get("NODE_OPTIONS")), nodeValued)
 	all := slices.Concat(inherited, options)
+	mayHaveLoader := has(all, "loader experimental-loader import r require experimental-*config-file env-file*")
+	if major(version) == 20 && has(options, "test") && !mayHaveLoader {
+		s.args, s.env = append([]string{"--require", s.path(hooksDir, "node20-listener.cjs")}, args...), s.env.With("NOFUDGE_NODE_RESULTS", results)
+		return s.replace()
+	}
 	// Reporters and destinations pair up by position, and naming one turns off the default.
 	var added []string
 	if !has(all, "test-reporter") {
@@ -78,7 +83,7 @@ func (s *shim) runNodeTest() (int, error) {
 	if !has(all, "test-reporter-destination") {
 		added = append(added, "--test-reporter-destination=stdout")
 	}
-	reporter, err := s.nodeReporter(results, has(all, "loader experimental-loader import r require experimental-*config-file env-file*"))
+	reporter, err := s.nodeReporter(results, mayHaveLoader)
 	if err != nil {
 		return s.giveUp(err)
 	}
