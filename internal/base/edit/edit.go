@@ -37,7 +37,7 @@ func Plan(root, name string, change func(string) (string, error)) (Edit, error) 
 	if !inside {
 		return Edit{}, errors.New("a link leads it out of the project, and nofudge changes no settings there")
 	}
-	e := Edit{Path: filepath.ToSlash(rel)}
+	e := Edit{Path: rel}
 	data, err := limit.ReadFile(filepath.Join(root, rel), limit.Settings)
 	old := string(data)
 	switch {

@@ -99,7 +99,10 @@ func (d *driver) planUndo(slot, name, why string, findings []result.Finding) (*u
 	}
 	// Between two steps anyone may have worked in the tree, so only what bears on the checks goes.
 	sparing := d.Step && slot == atAttempt && slices.ContainsFunc(changes, named)
-	rearranged := d.repo.Rearranged(to.Position)
+	var rearranged []string
+	if sparing {
+		rearranged = d.repo.Rearranged(to.Position)
+	}
 	for _, change := range changes {
 		// Half a submodule is of no use to anyone.
 		bears := rails.IsTestCode(change.Path) && change.How != "added" ||

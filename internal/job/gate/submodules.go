@@ -59,14 +59,18 @@ func declaredAt(repo git.Repo, commit string) map[string]git.Submodule {
 
 // addSubmodule adds the work in one since the commit that the base recorded, and reports whether it is still a submodule.
 func (c *gitChange) addSubmodule(s git.Submodule, recorded string) (bool, error) {
-	repo, ok := c.repo.CheckedOut(s)
-	head := ""
+	var (
+		repo git.Repo
+		ok   bool
+		head string
+	)
 	if c.head != "" {
-		head = c.repo.Recorded(c.head, s)
-		if repo, ok = c.repo.HistoryOf(s); head == "" || head == recorded || !ok || repo.Commit(head) == "" {
-			return head != "", nil // a commit that is not here was not made here
+		if head = c.repo.Recorded(c.head, s); head == "" || head == recorded {
+			return head != "", nil
+		} else if repo, ok = c.repo.HistoryOf(s); !ok || repo.Commit(head) == "" {
+			return true, nil // a commit that is not here was not made here
 		}
-	} else if !ok { // an empty folder is one that is not checked out
+	} else if repo, ok = c.repo.CheckedOut(s); !ok { // an empty folder is one that is not checked out
 		files, err := os.ReadDir(filepath.Join(c.repo.Root, s.Folder))
 		return err == nil && len(files) == 0, nil
 	}
@@ -97,10 +101,11 @@ func (c *gitChange) addRemains(s git.Submodule) {
 // returns them, and the folders whose files could not be had.
 func (s *commitSide) graft(sub git.Submodule) (files, unseen []string) {
 	recorded := s.change.repo.Recorded(s.commit, sub)
-	history, kept := s.change.repo.HistoryOf(sub)
 	if recorded == "" {
 		return nil, nil
-	} else if !kept {
+	}
+	history, kept := s.change.repo.HistoryOf(sub)
+	if !kept {
 		return nil, []string{sub.Folder}
 	}
 	gone := &gitChange{repo: history}
