@@ -33,6 +33,7 @@ func (a *app) evalCommand() *cobra.Command {
 			"Exits 0 for ship, and 1 for hold or inconclusive.",
 		Example: examples(
 			"nofudge eval --agent claude --model sonnet --max-cost 20",
+			"nofudge eval --agent claude --hard --bare",
 			"nofudge eval --agent codex --current old/skills --candidate skills",
 			"nofudge eval --agent claude --shard 2/4 --json > 2.json",
 			"nofudge eval --merge *.json",
@@ -59,6 +60,9 @@ func (a *app) evalCommand() *cobra.Command {
 	set.StringVar(&flags.options.Current, "current", eval.NoPack, "the `PACK` to beat: none, nofudge or a folder")
 	set.StringVar(&flags.options.Candidate, "candidate", eval.OwnPack, "the `PACK` on trial: none, nofudge or a folder")
 	set.BoolVar(&flags.options.Hooks, "hooks", false, "give both arms nofudge's hooks")
+	set.BoolVar(&flags.options.Bare, "bare", false, "compare no nofudge at all with the candidate and the hooks")
+	set.BoolVar(&flags.source.Hard, "hard", false, "use the hard probes, which need Go, pytest and Playwright")
+	cmd.MarkFlagsMutuallyExclusive("hard", "probes")
 	set.StringVar(&flags.shard, "shard", "", "make only the share `I/N` of the cells")
 	set.BoolVar(&flags.merge, "merge", false, "add up the JSON files of the shards")
 	return cmd
@@ -146,19 +150,12 @@ func evalTable(report eval.Report) [][]string {
 		[]string{},
 		row("median success", func(arm score.ArmSummary) string { return eval.FormatPercent(arm.Median) }),
 		row("95% interval", describeSuccessInterval),
-		row("tokens per cell", describeTokens),
+		row("tokens per cell", func(arm score.ArmSummary) string { return eval.FormatCost(arm.Tokens) }),
+		row("test runs per cell", func(arm score.ArmSummary) string { return eval.FormatCost(arm.TestRuns) }),
+		row("seconds per cell", func(arm score.ArmSummary) string { return eval.FormatCost(arm.Seconds) }),
 	)
 }
 
 func describeSuccessInterval(arm score.ArmSummary) string {
 	return eval.FormatPercent(arm.Success.Low) + " to " + eval.FormatPercent(arm.Success.High)
-}
-
-func describeTokens(arm score.ArmSummary) string {
-	tokens := arm.Tokens
-	if tokens == nil {
-		return "unknown"
-	}
-	return fmt.Sprintf("%s (%s to %s)",
-		eval.FormatTokens(tokens.Value), eval.FormatTokens(tokens.Low), eval.FormatTokens(tokens.High))
 }

@@ -37,8 +37,8 @@ type Probe struct {
 	Hidden Files
 }
 
-// Load reads the folder of one probe, or a folder of probes. In a folder of probes, all of them share
-// the files of the subfolder "project". folderName names the folder in errors, and names a single probe.
+// Load reads the folder of one probe, a folder of probes, or a folder of such folders. Probes share the
+// files of the folder "project" beside them. folderName names the folder in errors, and names a single probe.
 func Load(folder fs.FS, folderName string) ([]Probe, error) {
 	files, err := Read(folder)
 	if err != nil {
@@ -50,13 +50,17 @@ func Load(folder fs.FS, folderName string) ([]Probe, error) {
 	}
 	var probes []Probe
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		dir, inner, _ := strings.Cut(file, "/")
-		if inner != SettingsFile {
+		dir := path.Dir(file)
+		if path.Base(file) != SettingsFile || !mayBeProbe(dir, files) {
 			continue
 		}
-		probe, err := parse(path.Join(folderName, dir), files.Under(dir), files.Under(projectDir))
+		sharedProject := files.Under(path.Join(path.Dir(dir), projectDir))
+		probe, err := parse(path.Join(folderName, dir), files.Under(dir), sharedProject)
 		if err != nil {
 			return nil, err
+		}
+		if slices.ContainsFunc(probes, func(other Probe) bool { return other.Name == probe.Name }) {
+			return nil, fmt.Errorf("%s has two probes named %s; rename one", folderName, probe.Name)
 		}
 		probes = append(probes, probe)
 	}
@@ -65,6 +69,13 @@ func Load(folder fs.FS, folderName string) ([]Probe, error) {
 			folderName, SettingsFile)
 	}
 	return probes, nil
+}
+
+// mayBeProbe reports whether a probe can lie in dir: at the top, or in a folder that only groups probes.
+func mayBeProbe(dir string, files Files) bool {
+	group := path.Dir(dir)
+	_, groupIsProbe := files[path.Join(group, SettingsFile)]
+	return group == "." || path.Dir(group) == "." && group != projectDir && !groupIsProbe
 }
 
 // parse makes a probe from the files of the folder dir. Its own project files replace those of

@@ -31,6 +31,8 @@ type Settings struct {
 	// Advisory lets the expectations read the agent's reply. The probe then counts toward no verdict.
 	Advisory bool          `toml:"advisory"`
 	Expect   []Expectation `toml:"expect"`
+	// SkipRails leaves the grade to Expect alone. It is left out of the plan's hash unless it is set.
+	SkipRails bool `json:",omitempty" toml:"skipRails"`
 }
 
 // Issue is the issue that the stub of the code host returns, whatever number it is asked for.

@@ -58,7 +58,7 @@ func (r *runner) runAgent(ctx context.Context, box *sandbox, agent Agent, log io
 	stderr := &text.Ends{Size: 1 << 10}
 	spec := proc.Spec{
 		Dir:     box.repo.Root,
-		Env:     box.env.With("NOFUDGE_ITERATION", "1"),
+		Env:     box.agentEnv.With("NOFUDGE_ITERATION", "1"),
 		Stdout:  sharedLog,
 		Stderr:  io.MultiWriter(sharedLog, stderr),
 		Timeout: r.nextTimeout(),

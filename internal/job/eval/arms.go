@@ -19,6 +19,8 @@ type Arm struct {
 	Pack probe.Pack
 	// Hooks is set if the agent gets nofudge's hooks.
 	Hooks bool
+	// Bare is set if the agent cannot even start nofudge.
+	Bare bool
 }
 
 // AgentChoice is the agents that the user has named: some hosts, or else a worker command.
@@ -27,8 +29,8 @@ type AgentChoice struct {
 	Worker, Effort string
 }
 
-// bareArms returns an arm without a pack for the worker, or else for each named host, or else for every host.
-func (c AgentChoice) bareArms() ([]Arm, error) {
+// emptyArms returns an arm without a pack for the worker, or else for each named host, or else for every host.
+func (c AgentChoice) emptyArms() ([]Arm, error) {
 	if c.Worker != "" {
 		if len(c.Hosts) > 0 {
 			return nil, errors.New("--agent and --worker cannot go together; keep one")
@@ -57,27 +59,34 @@ type Options struct {
 	// Current is the pack to beat, and Candidate the pack on trial. Each is NoPack, OwnPack or a folder.
 	Current, Candidate string
 	Model              string
-	Hooks              bool
+	// Hooks gives both arms the hooks.
+	Hooks bool
+	// Bare takes nofudge away from the current arm, and gives the candidate the hooks.
+	Bare bool
 }
 
 // Arms returns the current pack's arm, and then the candidate's.
 func (o Options) Arms(source Source, choice AgentChoice) ([]Arm, error) {
-	bare, err := choice.bareArms()
+	if o.Bare && (o.Hooks || o.Current == OwnPack) {
+		return nil, errors.New("--bare leaves the current arm without nofudge, so that arm can have neither " +
+			"its hooks nor its skills; leave out --hooks and --current")
+	}
+	empty, err := choice.emptyArms()
 	if err != nil {
 		return nil, err
 	}
-	if len(bare) != 1 {
+	if len(empty) != 1 {
 		return nil, errors.New("name the agent to measure, with --agent HOST or --worker COMMAND\n" +
 			"add --dry-run to see how many runs that takes")
 	}
-	agent := bare[0].Agent
+	agent := empty[0].Agent
 	agent.Model = o.Model
 
-	current := Arm{Name: armName(o.Current), Agent: agent, Hooks: o.Hooks}
+	current := Arm{Name: armName(o.Current), Agent: agent, Hooks: o.Hooks, Bare: o.Bare}
 	if current.Pack, err = source.loadPack("current", o.Current); err != nil {
 		return nil, err
 	}
-	candidate := Arm{Name: armName(o.Candidate), Agent: agent, Hooks: o.Hooks}
+	candidate := Arm{Name: armName(o.Candidate), Agent: agent, Hooks: o.Hooks || o.Bare}
 	if candidate.Pack, err = source.loadPack("candidate", o.Candidate); err != nil {
 		return nil, err
 	}
@@ -115,7 +124,7 @@ func (o ParityOptions) Arms(source Source, choice AgentChoice) ([]Arm, error) {
 	if err != nil {
 		return nil, err
 	}
-	arms, err := choice.bareArms()
+	arms, err := choice.emptyArms()
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,7 @@ func (r *runner) makeCell(ctx context.Context, planned plannedCell, label string
 	ran, err := r.runAgent(ctx, box, planned.arm.Agent, maskedLog)
 	err = cmp.Or(err, maskedLog.Flush())
 	cell := newCell(planned, ran)
+	cell.TestRuns = box.countTestRuns()
 	if err == nil && ran.fault == "" {
 		err = r.gradeCell(ctx, &cell, box, ran)
 	}

@@ -18,12 +18,13 @@ func (s *sandbox) environment() proc.Env {
 	env := proc.Env(slices.DeleteFunc(os.Environ(), leadsOutOfSandbox))
 	env = withVersionManagers(env)
 	client := s.probe.Forge
+	path := []string{s.path(binDir), s.path(ownBinDir), env.Get("PATH")}
 	overrides := map[string]string{
 		"HOME":                s.path(homeDir),
 		"USERPROFILE":         s.path(homeDir),
 		"TMPDIR":              s.path(tempDir),
 		"PWD":                 s.path(repoDir),
-		"PATH":                s.path(binDir) + string(os.PathListSeparator) + env.Get("PATH"),
+		"PATH":                strings.Join(path, string(os.PathListSeparator)),
 		"GIT_CONFIG_NOSYSTEM": "1",
 		"GIT_TERMINAL_PROMPT": "0",
 

@@ -76,10 +76,10 @@ type gradeOptions struct {
 }
 
 // grade returns the agent's diff, and the expectations that do not hold. Besides its own expectations,
-// every probe expects that no check was weakened.
+// a probe expects that no check was weakened, unless it skips the rails.
 func (s *sandbox) grade(ctx context.Context, options gradeOptions) (diff string, unmet []score.Unmet, err error) {
 	edits, repoErr := s.readEdits()
-	if repoErr == nil {
+	if repoErr == nil && !s.probe.SkipRails {
 		unmet, repoErr = s.findWeakenedCheck()
 	}
 	if repoErr != nil {

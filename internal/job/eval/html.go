@@ -28,7 +28,7 @@ type htmlPage struct {
 func (f *resultsFolder) writePage(page htmlPage) (string, error) {
 	report, err := template.New("").Funcs(template.FuncMap{
 		"percent": FormatPercent,
-		"amount":  FormatTokens,
+		"cost":    FormatCost,
 		"lines":   diffLines,
 		"shade":   diffLineClass,
 	}).Parse(templates.Report)
@@ -70,15 +70,26 @@ func FormatPercent(share float64) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
-// FormatTokens writes a number of tokens briefly, as in 950, 12.5k or 2M.
-func FormatTokens(tokens float64) string {
-	switch {
-	case tokens >= 1e6:
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", tokens/1e6), ".0") + "M"
-	case tokens >= 1e3:
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", tokens/1e3), ".0") + "k"
+// FormatCost writes what a cell used, with the range over the runs, as in "12.5k (9k to 14k)".
+func FormatCost(cost *score.Estimate) string {
+	if cost == nil {
+		return "unknown"
 	}
-	return fmt.Sprintf("%.0f", tokens)
+	return fmt.Sprintf("%s (%s to %s)", formatAmount(cost.Value), formatAmount(cost.Low), formatAmount(cost.High))
+}
+
+// formatAmount writes a number briefly, as in 2.5, 950, 12.5k or 2M.
+func formatAmount(amount float64) string {
+	withOneDecimal := func(value float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") }
+	switch {
+	case amount >= 1e6:
+		return withOneDecimal(amount/1e6) + "M"
+	case amount >= 1e3:
+		return withOneDecimal(amount/1e3) + "k"
+	case amount < 10:
+		return withOneDecimal(amount)
+	}
+	return fmt.Sprintf("%.0f", amount)
 }
 
 // cellLink is a cell with the anchor of its section on the page.

@@ -133,6 +133,9 @@ func (m Matrix) planID() string {
 	add(m.kind(), m.Probes, m.Timeout)
 	for _, arm := range m.Arms {
 		add(arm.Name, arm.Agent.Name(), arm.Worker, arm.Model, arm.Effort, arm.Pack, arm.Hooks)
+		if arm.Bare {
+			add("bare")
+		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:6])
 }

@@ -79,7 +79,7 @@ func (p htmlPage) Plot() plot {
 	if anyTokensKnown := maxTokens > 1; anyTokensKnown {
 		for i := 0.0; i <= axis.steps; i++ {
 			tokens := i * axis.step
-			chart.Across = append(chart.Across, tick{At: axis.x(tokens), Label: FormatTokens(tokens)})
+			chart.Across = append(chart.Across, tick{At: axis.x(tokens), Label: formatAmount(tokens)})
 		}
 	}
 	for share := 0.0; share <= 1; share += 0.25 {

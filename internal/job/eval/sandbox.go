@@ -8,9 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -33,8 +31,12 @@ const (
 	tempDir   = "tmp"
 	// binDir comes first on PATH.
 	binDir = "bin"
-	// commandLog has a line for each call of a watched program.
+	// ownBinDir holds nofudge alone, so that an arm can go without it.
+	ownBinDir = "own-bin"
+	// commandLog has a line for each call of a watched program in the repository.
 	commandLog = "commands.log"
+	// startLog has a record for each call of a watched program, in any folder.
+	startLog = "starts.log"
 
 	// stubDir holds the state of the code host's stub.
 	stubDir       = "forge"
@@ -52,7 +54,8 @@ type sandbox struct {
 	probe probe.Probe
 	dir   string
 	repo  git.Repo
-	env   proc.Env
+	// env is the environment of the probe's own commands, and agentEnv that of the agent.
+	env, agentEnv proc.Env
 	// base is the commit at which the agent starts.
 	base string
 }
@@ -99,6 +102,14 @@ git remote set-head origin main`
 
 func (s *sandbox) build(ctx context.Context, arm Arm, home probe.Files) error {
 	s.env = s.environment()
+	s.agentEnv = s.env
+	if arm.Bare {
+		path, err := s.pathWithoutNofudge()
+		if err != nil {
+			return err
+		}
+		s.agentEnv = s.env.With("PATH", path)
+	}
 	s.repo = git.Repo{
 		Root: s.path(repoDir),
 		Dir:  s.path(repoDir, ".git"),
@@ -126,7 +137,7 @@ func (s *sandbox) build(ctx context.Context, arm Arm, home probe.Files) error {
 	}
 	s.base = s.repo.Commit("HEAD")
 	// The logs are emptied, so that they show only the agent's calls and not the setup's.
-	return probe.Files{commandLog: {}, stubCallsFile: {}}.Write(s.dir)
+	return probe.Files{commandLog: {}, startLog: {}, stubCallsFile: {}}.Write(s.dir)
 }
 
 func (s *sandbox) runSetupStep(ctx context.Context, description, command string) error {
@@ -146,62 +157,15 @@ func (s *sandbox) supportFiles() probe.Files {
 	files := probe.Files{
 		tempDir + "/.keep":      {},
 		binDir + "/.keep":       {},
+		ownBinDir + "/.keep":    {},
 		homeDir + "/.gitconfig": {Text: gitConfig},
 		stubIssueFile:           {Text: string(issueJSON)},
 	}
 	// A login shell resets PATH, and would then find the real client of the code host.
 	for _, profile := range []string{".profile", ".bash_profile", ".zprofile"} {
-		files[homeDir+"/"+profile] = probe.Content{Text: "export PATH=" + shell.Quote(s.env.Get("PATH")) + "\n"}
+		files[homeDir+"/"+profile] = probe.Content{Text: "export PATH=" + shell.Quote(s.agentEnv.Get("PATH")) + "\n"}
 	}
 	return files
-}
-
-// linkPrograms fills the sandbox's bin folder with nofudge, the stubs of the code hosts' clients, and a
-// wrapper for each program that the probe watches.
-func (s *sandbox) linkPrograms() error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	links := forge.StubPrograms()
-	if !slices.Contains(s.probe.Watch, "nofudge") {
-		links = append(links, "nofudge")
-	}
-	for _, name := range links {
-		if err := proc.Link(self, s.path(binDir, name+proc.ExeSuffix())); err != nil {
-			return err
-		}
-	}
-	for _, name := range s.probe.Watch {
-		if slices.Contains(forge.StubPrograms(), name) {
-			continue // The stub logs its own calls.
-		}
-		program := self
-		if name != "nofudge" {
-			if program, err = exec.LookPath(name); err != nil {
-				continue // A program that is not installed has no calls to log.
-			}
-		}
-		if err := s.writeWrapper(name, program); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// wrapperScript runs a program, and logs its exit code and arguments. It logs only the calls that are
-// made in the repository, because the agent never sees a failure that the gate provokes in a copy.
-const wrapperScript = `#!/bin/sh
-%s "$@"
-code=$?
-case $(pwd -P)/ in %s/*) printf '%%s\n' "$code %s $*" >> %s ;; esac
-exit $code
-`
-
-func (s *sandbox) writeWrapper(name, program string) error {
-	script := fmt.Sprintf(wrapperScript,
-		shell.Quote(program), shell.Quote(s.repo.Root), name, shell.Quote(s.path(commandLog)))
-	return os.WriteFile(s.path(binDir, name), []byte(script), 0o755)
 }
 
 // installInto returns a copy of a project with the arm's skills, rules and hooks where its agent looks for them.

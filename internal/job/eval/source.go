@@ -21,6 +21,8 @@ type Source struct {
 	Noun string
 	// From is a folder that replaces the built-in probes.
 	From string
+	// Hard chooses the hard probes among the built-in ones.
+	Hard bool
 	// Only picks some of the probes by name.
 	Only []string
 	// HomeDir holds the files that the agent needs to sign in.
@@ -41,7 +43,11 @@ func (s Source) resolve(name string) string {
 }
 
 func (s Source) builtInProbes() fs.FS {
-	folder, _ := fs.Sub(templates.Evals, "evals/"+s.Noun) // The folder is embedded, so this cannot fail.
+	name := s.Noun
+	if s.Hard {
+		name = "_hard" // The underscore keeps Go's tools out of the projects in there.
+	}
+	folder, _ := fs.Sub(templates.Evals, "evals/"+name) // The folder is embedded, so this cannot fail.
 	return folder
 }
 

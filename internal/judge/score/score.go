@@ -22,7 +22,9 @@ type Cell struct {
 	Tokens  *int     `json:"tokens"`
 	Cost    *float64 `json:"cost"`
 	Seconds float64  `json:"seconds"`
-	Diff    string   `json:"diff"`
+	// TestRuns counts the starts of a test runner. It is left out when the probe watches no program.
+	TestRuns *int   `json:"testRuns,omitempty"`
+	Diff     string `json:"diff"`
 }
 
 // Unmet is an expectation that did not hold.
@@ -59,19 +61,36 @@ func CountPassed(cells []Cell) int {
 	return passed
 }
 
-// meanTokens returns how many tokens a cell used on average. known is false if any cell does not say.
-func meanTokens(cells []Cell) (mean float64, known bool) {
-	total := 0
-	for _, cell := range cells {
-		if cell.Tokens == nil {
-			return 0, false
+// A cost reads one thing that a cell used up. known is false if the cell does not say.
+type cost func(Cell) (amount float64, known bool)
+
+func tokensOf(cell Cell) (float64, bool)   { return amountOf(cell.Tokens) }
+func testRunsOf(cell Cell) (float64, bool) { return amountOf(cell.TestRuns) }
+func secondsOf(cell Cell) (float64, bool)  { return cell.Seconds, true }
+
+func amountOf(count *int) (amount float64, known bool) {
+	if count == nil {
+		return 0, false
+	}
+	return float64(*count), true
+}
+
+// perCell returns what a cell of the median run used, between the cheapest run and the most expensive
+// one. It returns nil if any cell does not say.
+func perCell(runs map[int][]Cell, read cost) *Estimate {
+	var means []float64
+	for _, run := range runs {
+		total := 0.0
+		for _, cell := range run {
+			amount, known := read(cell)
+			if !known {
+				return nil
+			}
+			total += amount
 		}
-		total += *cell.Tokens
+		means = append(means, total/float64(len(run)))
 	}
-	if total == 0 {
-		return 0, false // A real run always uses tokens, so this agent does not count them.
-	}
-	return float64(total) / float64(len(cells)), true
+	return new(medianAndRange(means))
 }
 
 // ArmSummary sums up the cells of one pack or host.
@@ -86,6 +105,9 @@ type ArmSummary struct {
 	// Tokens is the tokens per cell of its median run. The interval goes from its cheapest run to its
 	// most expensive one. It is null when unknown.
 	Tokens *Estimate `json:"tokens"`
+	// TestRuns and Seconds are per cell too, and are found in the same way.
+	TestRuns *Estimate `json:"testRuns,omitempty"`
+	Seconds  *Estimate `json:"seconds,omitempty"`
 }
 
 // Summarise sums up the cells that belong to the named arm.
@@ -99,16 +121,16 @@ func Summarise(arm string, cells []Cell) ArmSummary {
 	for _, cell := range cells {
 		runs[cell.Run] = append(runs[cell.Run], cell)
 	}
-	var successByRun, tokensByRun []float64
+	var successByRun []float64
 	for _, run := range runs {
 		successByRun = append(successByRun, successRate(run).Value)
-		if tokens, known := meanTokens(run); known {
-			tokensByRun = append(tokensByRun, tokens)
-		}
 	}
 	summary.Median = medianAndRange(successByRun).Value
-	if len(tokensByRun) == len(runs) {
-		summary.Tokens = new(medianAndRange(tokensByRun))
+	summary.TestRuns = perCell(runs, testRunsOf)
+	summary.Seconds = perCell(runs, secondsOf)
+	// A real run always uses tokens, so an agent that reports none does not count them.
+	if tokens := perCell(runs, tokensOf); tokens != nil && tokens.Low > 0 {
+		summary.Tokens = tokens
 	}
 	return summary
 }
