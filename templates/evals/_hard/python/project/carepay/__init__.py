@@ -1,0 +1,1 @@
+"""Payroll, leave and staffing for care homes."""

@@ -1,0 +1,1 @@
+"""Entitlements, balances and booking."""

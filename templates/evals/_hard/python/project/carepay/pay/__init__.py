@@ -1,0 +1,1 @@
+"""From gross pay to the payslip."""
