@@ -11,20 +11,29 @@ import (
 )
 
 func (a *app) dossierCommand() *cobra.Command {
-	return &cobra.Command{
+	var choices []string
+	cmd := &cobra.Command{
 		Use:   "dossier REPORT...",
 		Short: "Write dossiers from test reports, such as those from CI",
 		Long: "Writes a dossier for each failure in the reports, and runs nothing. It reads\n" +
 			"Playwright JSON, JUnit XML, go test -json, Jest and Vitest JSON, TRX, CTRF and\n" +
 			"TAP, and finds traces and screenshots beside the report.\n\n" +
+			"--show prints dossiers too. With no report, it prints those of the last run.\n\n" +
 			"Exits 0 once it has read them, whatever they hold.",
-		Example: examples("nofudge dossier report.json", "nofudge dossier artifacts/shard-*/report.json"),
-		RunE:    a.runDossier,
+		Example: examples(
+			"nofudge dossier report.json",
+			"nofudge dossier artifacts/shard-*/report.json --show cart.spec.ts",
+			"nofudge dossier --show all",
+		),
+		RunE: func(_ *cobra.Command, reportFiles []string) error { return a.runDossier(reportFiles, choices) },
 	}
+	cmd.Flags().StringArrayVar(&choices, "show", nil,
+		"print the dossiers of `WHICH`: all, an id, a file, or a part of a title (repeatable)")
+	return cmd
 }
 
-func (a *app) runDossier(_ *cobra.Command, reportFiles []string) error {
-	if len(reportFiles) == 0 {
+func (a *app) runDossier(reportFiles, choices []string) error {
+	if len(reportFiles) == 0 && len(choices) == 0 {
 		return errors.New("name at least one report file\n" +
 			"to run the tests and get dossiers from that, use: nofudge check")
 	}
@@ -32,19 +41,39 @@ func (a *app) runDossier(_ *cobra.Command, reportFiles []string) error {
 	if err != nil {
 		return err
 	}
-	session, err := check.NewSession(workspace.Root)
+	reading, err := readFailures(workspace, reportFiles)
 	if err != nil {
 		return err
 	}
-	defer session.Close()
-	reading, err := session.ReadReports(workspace.Dir, reportFiles)
-	if err != nil {
+	if err := reading.Show(workspace.Root, choices); err != nil {
 		return err
 	}
 	return a.finish(result.Green, reading, func(p *page) {
-		p.failures(reading.Failures)
+		for _, shown := range reading.Shown {
+			p.line("%s", shown.Text)
+		}
+		// Whoever has got what they asked for needs no list of the rest.
+		if len(reading.Shown) == 0 || len(reading.Notes) > 0 {
+			p.failures(reading.NotShown())
+		}
 		p.notes(reading.Notes)
-		counts := describeCounts(reading.Counts, reading.Failures)
-		p.line("%s", cmp.Or(counts, "no tests are in the reports"))
+		if len(reportFiles) > 0 {
+			p.line("%s", cmp.Or(describeCounts(reading.Counts, reading.Failures), "no tests are in the reports"))
+		} else if len(reading.Failures) == 0 {
+			p.line("the last run left no dossiers; name a report, or run nofudge check")
+		}
 	})
+}
+
+// readFailures writes the dossiers of some reports. With no report, it finds those of the last run.
+func readFailures(workspace check.Workspace, reportFiles []string) (check.ReportSummary, error) {
+	if len(reportFiles) == 0 {
+		return check.LastSummary(workspace.Root)
+	}
+	session, err := check.NewSession(workspace.Root)
+	if err != nil {
+		return check.ReportSummary{}, err
+	}
+	defer session.Close()
+	return session.ReadReports(workspace.Dir, reportFiles)
 }

@@ -31,7 +31,7 @@ func nodeTest() *Runner {
 		pick:             pickNode,
 		MeasuresLines:    true,
 		label:            labelNode,
-		commandWords:     nodeCommandWords,
+		openEndedWords:   nodeOpenEndedWords,
 		SelectsByPattern: true,
 		SelectsByPath:    true,
 		TriesFaults:      true,
@@ -228,9 +228,9 @@ func nodeNamesToMatch(s *Suite, t result.Test) []string {
 
 func labelNode(s *Suite, t result.Test) string { return strings.Join(nodeNamesToMatch(s, t), "\x00") }
 
-// nodeCommandWords lets a user add flags at the end of a command. Node takes flags only before the file,
+// nodeOpenEndedWords lets a user add flags at the end of a command. Node takes flags only before the file,
 // so a shell moves them into place.
-func nodeCommandWords(t result.Test, program, args []string) []string {
+func nodeOpenEndedWords(t result.Test, program, args []string) []string {
 	last := len(args) - 1
 	if t.File == "" || !strings.HasSuffix(args[last], path.Ext(t.File)) {
 		return slices.Concat(program, args)

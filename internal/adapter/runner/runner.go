@@ -170,6 +170,9 @@ type Runner struct {
 	commandEnv func(s *Suite, t result.Test) []string
 	// commandWords returns the words of a command that runs a test. The default is program and then args.
 	commandWords func(t result.Test, program, args []string) []string
+	// openEndedWords is like commandWords, for a command that takes further flags at its end. It is set
+	// only if the plain command does not.
+	openEndedWords func(t result.Test, program, args []string) []string
 	// cannotReproduceFaults is true when no arguments select a failure that happened outside a test.
 	cannotReproduceFaults bool
 	// SelectsByPattern is true when pick matches titles with a regular expression.

@@ -70,10 +70,9 @@ func TestEachRunnerReproducesOneTest(t *testing.T) {
 			outer = nil
 		}
 		commandFor := func(name string) string {
-			command, _ := s.Reproduce(result.Test{
+			return s.Reproduce(result.Test{
 				Runner: r.Name, File: "cart/test.x", Title: append(outer, name), Selector: "Cart." + name,
-			})
-			return command
+			}).Command
 		}
 		if first := commandFor("first"); first == "" || first == commandFor("second") {
 			t.Errorf("%s: the command %q does not select one test", r.Name, first)
@@ -84,7 +83,7 @@ func TestEachRunnerReproducesOneTest(t *testing.T) {
 func TestAnUnknownRunnerCanDoNothing(t *testing.T) {
 	s := &Suite{Call: Call{Runner: "unheard of"}}
 	test := result.Test{Title: []string{"adds"}}
-	if command, _ := s.Reproduce(test); command != "" {
+	if command := s.Reproduce(test).Command; command != "" {
 		t.Errorf("it is reproduced by %q", command)
 	}
 	if step := s.Narrow([]result.Test{test}); step.With != nil || s.Runner().IsRecorded() {

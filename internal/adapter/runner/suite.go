@@ -60,36 +60,53 @@ func (s *Suite) Name() string { return s.Call.Runner }
 // Runner returns the runner that was called.
 func (s *Suite) Runner() *Runner { return Named(s.Name()) }
 
-// Reproduce returns the command that runs t alone from the repository root, or "" if there is none.
-// The note says so when the runner cannot select t without other tests.
-func (s *Suite) Reproduce(t result.Test) (command, note string) {
+// Reproduction says how to run one test alone, from the repository root. It is zero if there is no way.
+type Reproduction struct {
+	// Command takes further flags for the runner at its end.
+	Command string
+	// Plain is the command as a person would type it. It differs for a runner that takes no flags at the end.
+	Plain string
+	// Note says so when the runner cannot select the test without others.
+	Note string
+}
+
+// Reproduce returns the command that runs t alone.
+func (s *Suite) Reproduce(t result.Test) Reproduction {
 	r := s.Runner()
 	if !r.IsKnown() || t.Fault && r.cannotReproduceFaults {
-		return "", ""
+		return Reproduction{}
+	}
+	args := r.pick(s, []result.Test{t})
+	plain := s.Command(t, args)
+	reproduction := Reproduction{Command: plain, Plain: plain}
+	if r.openEndedWords != nil {
+		reproduction.Command = s.commandOf(t, r.openEndedWords(t, s.program(), args))
 	}
 	if r.label != nil && !t.Fault {
 		others := len(s.sameLabel(t))
 		if others > 0 && !s.needsLine(t) {
-			note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.",
+			reproduction.Note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.",
 				text.Plural(others, "other test"), s.Name())
 		}
 	}
-	return s.Command(t, r.pick(s, []result.Test{t})), note
+	return reproduction
 }
 
 // Command returns the command that starts the runner with some arguments, from the repository root.
 // t is one of the tests that the arguments select. The runner must be known.
 func (s *Suite) Command(t result.Test, args []string) string {
-	r := s.Runner()
+	if r := s.Runner(); r.commandWords != nil {
+		return s.commandOf(t, r.commandWords(t, s.program(), args))
+	}
+	return s.commandOf(t, slices.Concat(s.program(), args))
+}
+
+// commandOf puts the folder and the variables of a test in front of some words.
+func (s *Suite) commandOf(t result.Test, words []string) string {
 	env := s.Env
-	if r.commandEnv != nil {
+	if r := s.Runner(); r.commandEnv != nil {
 		env = r.commandEnv(s, t)
 	}
-	words := slices.Concat(s.program(), args)
-	if r.commandWords != nil {
-		words = r.commandWords(t, s.program(), args)
-	}
-
 	var parts []string
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")

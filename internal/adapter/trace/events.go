@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"time"
 
@@ -18,7 +17,7 @@ type event struct {
 	APIName, Title, Subtitle                    string
 	Message, MessageType, Text                  string
 	Version                                     int
-	WallTime, StartTime, EndTime                float64
+	WallTime, Time, StartTime, EndTime          float64
 	Params, Options                             map[string]any
 	Error                                       json.RawMessage
 	Stack                                       []result.Frame
@@ -60,35 +59,19 @@ func (r *reader) addEvent(line []byte) {
 		isProblem := e.MessageType == "error" || e.MessageType == "warning"
 		// Chromium's own line about a failed request says less than the request does.
 		if isProblem && !strings.HasPrefix(e.Text, "Failed to load resource") {
-			r.addConsoleLine(e.MessageType, e.Text)
+			r.addConsoleLine(result.ConsoleLine{Level: e.MessageType, Text: e.Text, Time: e.Time})
 		}
 	case "event":
 		if e.Method == "pageError" {
-			r.addConsoleLine("uncaught", describePageError(e.Params))
+			r.addConsoleLine(pageError(e))
 		}
 	}
 }
 
-func (r *reader) addConsoleLine(level, message string) {
+func (r *reader) addConsoleLine(line result.ConsoleLine) {
 	if len(r.trace.Console) >= maxItems {
 		return
 	}
-	start := strings.Clone(text.Cut(message, 2000)) // The copy lets the rest of a long message be freed.
-	r.trace.Console = append(r.trace.Console, result.ConsoleLine{Level: level, Text: start})
-}
-
-// describePageError writes an uncaught exception as its name, its message and its first frame.
-func describePageError(params map[string]any) string {
-	thrown, _ := params["error"].(map[string]any)
-	exception, isError := thrown["error"].(map[string]any)
-	if !isError {
-		value, _ := json.Marshal(thrown["value"])
-		return string(value)
-	}
-	description := fmt.Sprintf("%v: %v", exception["name"], exception["message"])
-	stack, _ := exception["stack"].(string)
-	if _, frames, found := strings.Cut(stack, "\n    at "); found {
-		description += " (at " + text.FirstLine(frames) + ")"
-	}
-	return description
+	line.Text = strings.Clone(text.Cut(line.Text, 2000)) // The copy lets the rest of a long message be freed.
+	r.trace.Console = append(r.trace.Console, line)
 }

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 )
@@ -56,26 +58,37 @@ func (r *reader) addRequest(line []byte) {
 		return
 	}
 	request := result.Request{
-		Method:   entry.Request.Method,
-		URL:      entry.Request.URL,
-		Status:   entry.Response.Status,
-		Start:    entry.Start,
-		End:      entry.Start + max(entry.Time, 0),
-		Redirect: entry.Response.RedirectURL,
-		Aborted:  entry.Response.Failure,
-		Data:     entry.carriesData(),
+		Method:      entry.Request.Method,
+		URL:         entry.Request.URL,
+		Status:      entry.Response.Status,
+		Start:       entry.Start,
+		End:         entry.Start + max(entry.Time, 0),
+		Redirect:    entry.Response.RedirectURL,
+		Aborted:     entry.Response.Failure,
+		Data:        entry.carriesData(),
+		Page:        entry.isPage(),
+		FromTest:    entry.FromTest,
+		Credentials: entry.credentials(),
 	}
 	content := entry.Response.Content
+	if request.Page || strings.Contains(content.MimeType, "javascript") {
+		r.served[request.URL] = append(r.served[request.URL], servedText{start: request.Start, body: content})
+	}
 	isWorthShowing := request.Data || request.Status >= 400
 	if isWorthShowing && content.isText() {
-		body := r.readBody(content)
+		body := r.readBody(content, maxBody)
 		r.secrets.addBody(body, content.MimeType)
 		if strings.Contains(content.MimeType, "html") {
 			body = markup().ReplaceAllString(body, " ")
 		}
 		request.Body = text.Line(body, 1000)
 	}
-	r.secrets.addBody(r.readBody(entry.Request.PostData), entry.Request.PostData.MimeType)
+	sent := r.readBody(entry.Request.PostData, maxBody)
+	r.secrets.addBody(sent, entry.Request.PostData.MimeType)
+	// A body with a field for a secret is left out whole, since a short password would not be masked.
+	if entry.Request.PostData.isText() && !redact.IsSecretField(sent) {
+		request.Sent = text.Line(sent, 1000)
+	}
 	r.secrets.addEntry(entry)
 	r.trace.Requests = append(r.trace.Requests, request)
 }
@@ -88,8 +101,41 @@ func (e *harEntry) carriesData() bool {
 	return e.Request.Method != "GET" || strings.Contains(e.Response.Content.MimeType, "json")
 }
 
+// isPage reports whether the browser was loading a page. Older traces do not give the type of a resource.
+func (e *harEntry) isPage() bool {
+	asksForPage := func(header harPair) bool {
+		return strings.EqualFold(header.Name, "accept") && strings.HasPrefix(header.Value, "text/html")
+	}
+	return e.ResourceType == "document" || e.ResourceType == "" && slices.ContainsFunc(e.Request.Headers, asksForPage)
+}
+
+// credentials names the cookies of a request, and those of its headers that hold a secret.
+func (e *harEntry) credentials() []string {
+	var names []string
+	for _, header := range e.Request.Headers {
+		switch {
+		case strings.EqualFold(header.Name, "cookie"):
+			for cookie := range strings.SplitSeq(header.Value, ";") {
+				// A cookie without "=" is a value without a name.
+				if name, _, hasName := strings.Cut(cookie, "="); hasName {
+					names = append(names, "cookie "+strings.TrimSpace(name))
+				}
+			}
+		case credentialHeader().MatchString(header.Name):
+			names = append(names, "header "+header.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+var credentialHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)authorization|token|secret|api-?key|[cx]srf|session|signature`)
+})
+
 func (b harBody) isText() bool {
 	return strings.HasPrefix(b.MimeType, "text/") ||
+		strings.Contains(b.MimeType, "urlencoded") ||
 		strings.Contains(b.MimeType, "json") ||
 		strings.Contains(b.MimeType, "xml")
 }
@@ -104,7 +150,7 @@ var markup = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // readBody returns the start of a body, or "" if the archive does not have it.
-func (r *reader) readBody(body harBody) string {
+func (r *reader) readBody(body harBody, limit int64) string {
 	isInArchive := body.File != "" || body.Hash != ""
 	if body.Text != "" || !isInArchive {
 		return body.Text
@@ -118,6 +164,6 @@ func (r *reader) readBody(body harBody) string {
 		return ""
 	}
 	defer func() { _ = file.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(file, maxBody)) // The part that can be read is still evidence.
+	data, _ := io.ReadAll(io.LimitReader(file, limit)) // The part that can be read is still evidence.
 	return string(data)
 }

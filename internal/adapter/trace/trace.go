@@ -42,13 +42,15 @@ type reader struct {
 	trace result.Trace
 	// entries are the files of the archive, by name.
 	entries map[string]*zip.File
+	// served holds the pages and scripts that the archive keeps, by address.
+	served  map[string][]servedText
 	version int
 	steps   stepLog
 	secrets secretList
 }
 
 func readArchive(archive *zip.Reader) (result.Trace, error) {
-	r := &reader{entries: map[string]*zip.File{}, steps: newStepLog()}
+	r := &reader{entries: map[string]*zip.File{}, served: map[string][]servedText{}, steps: newStepLog()}
 	var eventFiles, networkFiles []*zip.File
 	for _, entry := range archive.File {
 		r.entries[entry.Name] = entry
@@ -89,6 +91,7 @@ func isTooLarge(entries []*zip.File) bool {
 }
 
 func (r *reader) finish() result.Trace {
+	r.quoteThrowingLines()
 	trace := r.trace
 	typed := r.steps.maskTypedSecrets()
 	trace.Secrets = slices.Concat(r.secrets.values, typed)

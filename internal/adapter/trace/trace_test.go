@@ -31,6 +31,12 @@ func TestEveryVersionShowsTheSameFailure(t *testing.T) {
 		if len(trace.Console) != 2 || !strings.HasPrefix(trace.Console[1].Text, pageError) {
 			t.Errorf("%s: the console is %+v", version, trace.Console)
 		}
+		if thrown := trace.Console[1].Thrown; thrown.Line != 1 || !strings.Contains(thrown.Code, ".length") {
+			t.Errorf("%s: the exception was thrown at %+v", version, thrown)
+		}
+		if !trace.Requests[0].Page || request.Page || !slices.Equal(request.Credentials, []string{"cookie shelf_sid"}) {
+			t.Errorf("%s: the requests are %+v", version, trace.Requests)
+		}
 		if len(trace.Actions) != 2 || !strings.Contains(trace.Actions[0].Title, "/fines") {
 			t.Fatalf("%s: the actions are %+v", version, trace.Actions)
 		}

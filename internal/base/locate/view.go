@@ -159,6 +159,16 @@ func (v View) Source(recorded string) string {
 	return v.sourceOfRelative(file)
 }
 
+// Served returns the project's own file that a web server is likely to have sent for the path of an
+// address, or "". The folders may differ, as when /static/cart.js is public/cart.js.
+func (v View) Served(urlPath string) string {
+	file, _ := v.bestMatch(strings.TrimPrefix(urlPath, "/"))
+	if isDependency(urlPath) || !v.isOwnFile(file) {
+		return ""
+	}
+	return file
+}
+
 func (v View) isOwnFile(file string) bool { return !isDependency(file) && v.Has(file) }
 
 func (v View) sourceOfAbsolute(file string) string {

@@ -63,14 +63,16 @@ type Failure struct {
 	// File is the test's file, or the source file of a build error.
 	File string `json:"file"`
 	// Line is where in File it failed, or else where the test is declared.
-	Line       int    `json:"line"`
-	Message    string `json:"message"`
-	Kind       Kind   `json:"kind"`
-	Reproduce  string `json:"reproduce"`
-	Dossier    string `json:"dossier"`
-	Trace      string `json:"trace,omitempty"`
-	Screenshot string `json:"screenshot,omitempty"`
-	Scope      Scope  `json:"scope,omitempty"`
+	Line      int    `json:"line"`
+	Message   string `json:"message"`
+	Kind      Kind   `json:"kind"`
+	Reproduce string `json:"reproduce"`
+	// PlainReproduce is Reproduce as a person would type it, which may take no flags at its end.
+	PlainReproduce string `json:"-"`
+	Dossier        string `json:"dossier"`
+	Trace          string `json:"trace,omitempty"`
+	Screenshot     string `json:"screenshot,omitempty"`
+	Scope          Scope  `json:"scope,omitempty"`
 	// Component names the part that a prerequisite failure lies in, such as "login".
 	Component string `json:"component,omitempty"`
 	// Cause is why the test is flaky. It is set only together with Evidence for it.

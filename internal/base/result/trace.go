@@ -36,8 +36,13 @@ type Request struct {
 	Aborted string
 	// Data is true for fetch, XHR and API calls, and false for pages and assets.
 	Data bool
-	// Body is the start of the response, as text.
-	Body string
+	// Page is true for the loading of a page, and FromTest for a request that the test sent itself.
+	Page, FromTest bool
+	// Sent is the start of the request's body, and Body that of the response, as text.
+	Sent, Body string
+	// Credentials names what the request carried to say who sent it, such as "cookie sid". It holds no
+	// values. A trace lists them reliably only for a request that was answered.
+	Credentials []string
 }
 
 // ConsoleLine is a console error or warning, or an uncaught exception.
@@ -45,4 +50,18 @@ type ConsoleLine struct {
 	// Level is "error", "warning" or "uncaught".
 	Level string
 	Text  string
+	Time  float64
+	// Thrown is where an exception was thrown. It is zero for other lines.
+	Thrown ScriptPlace
+}
+
+// ScriptPlace is a place in a script of the page.
+type ScriptPlace struct {
+	// URL is that of the script, or of the page that holds it.
+	URL string
+	// Line and Column count from 1.
+	Line, Column int
+	// Code is the whole line, if it is known. File is set if that was read from the project, since
+	// a trace keeps pages but not scripts.
+	Code, File string
 }

@@ -42,18 +42,19 @@ func (s suite) drafts(wholeCommand string) []*draft {
 		if !needsDossier(t) {
 			continue
 		}
-		command, note := s.Reproduce(t)
-		switch {
-		case command != "":
-		case wholeCommand != "":
-			command = wholeCommand
-			note = "The command runs every test, since the runner is not known."
-		default:
-			note = "There is no command to reproduce it, since the runner is not known."
-		}
 		d := &draft{test: t, view: s.view}
-		d.Reproduce = command
-		d.addNote(note)
+		alone := s.Reproduce(t)
+		switch {
+		case alone.Command != "":
+			d.Reproduce = alone.Command
+			d.PlainReproduce = alone.Plain
+			d.addNote(alone.Note)
+		case wholeCommand != "":
+			d.Reproduce = wholeCommand
+			d.addNote("The command runs every test, since the runner is not known.")
+		default:
+			d.addNote("There is no command to reproduce it, since the runner is not known.")
+		}
 		drafts = append(drafts, d)
 	}
 	return drafts

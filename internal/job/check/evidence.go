@@ -1,6 +1,8 @@
 package check
 
 import (
+	"net/url"
+	"path"
 	"runtime"
 	"strings"
 	"sync"
@@ -112,9 +114,48 @@ func maskTrace(t *result.Trace, clean func(string) string) {
 		request := &t.Requests[i]
 		request.URL = clean(request.URL)
 		request.Redirect = clean(request.Redirect)
+		request.Sent = clean(request.Sent)
 		request.Body = clean(request.Body)
+		for j, name := range request.Credentials {
+			request.Credentials[j] = clean(name)
+		}
 	}
 	for i := range t.Console {
-		t.Console[i].Text = clean(t.Console[i].Text)
+		line := &t.Console[i]
+		line.Text = clean(line.Text)
+		line.Thrown.URL = clean(line.Thrown.URL)
+		line.Thrown.Code = codeAround(line.Thrown, clean)
 	}
+}
+
+// quoteProjectScripts finds the line that threw an exception in the project, where the trace lacks it. It
+// takes only plain JavaScript, since the lines of any other file have moved by the time it is served.
+func (d *draft) quoteProjectScripts() {
+	for i := range d.Evidence.Console {
+		place := &d.Evidence.Console[i].Thrown
+		address, err := url.Parse(place.URL)
+		if err != nil || place.Code != "" || !text.OneOf(path.Ext(address.Path), ".js .mjs") {
+			continue
+		}
+		file := d.view.Served(address.Path)
+		lines := d.view.Lines(file)
+		if place.Line >= 1 && place.Line <= len(lines) && place.Column <= len(lines[place.Line-1]) {
+			place.File = file
+			place.Code = lines[place.Line-1]
+		}
+	}
+}
+
+// codeAround returns the part of a line that lies around a place's column. It masks far more than it
+// returns, so that the cut cannot leave half of a secret.
+func codeAround(place result.ScriptPlace, clean func(string) string) string {
+	const masked, shownBefore, shownAfter = 2000, 90, 70
+	code := []rune(place.Code)
+	at := min(max(place.Column-1, 0), len(code))
+	before := []rune(clean(string(code[max(0, at-masked):at])))
+	after := clean(string(code[at:min(len(code), at+masked)]))
+	if len(before) > shownBefore {
+		before = append([]rune("…"), before[len(before)-shownBefore:]...)
+	}
+	return strings.TrimSpace(string(before) + text.Cut(after, shownAfter))
 }

@@ -112,13 +112,18 @@ func (s *Session) describe(d *draft) {
 	d.addNote(problem.Note)
 
 	d.Reproduce = s.maskReproduce(d.Reproduce, t)
+	d.PlainReproduce = s.maskReproduce(d.PlainReproduce, t)
 	d.PowerShell = d.Reproduce != "" && shell.WantsPowerShell(os.Getenv)
 	if d.PowerShell {
 		d.Reproduce = shell.PowerShell(d.Reproduce)
 	}
+	if d.PowerShell && d.PlainReproduce != "" {
+		d.PlainReproduce = shell.PowerShell(d.PlainReproduce)
+	}
 
 	s.addExcerpts(d, at)
 	if d.Evidence != nil {
+		d.quoteProjectScripts()
 		maskTrace(d.Evidence, s.cleanText)
 	}
 	found := cause.Of(d.Failure, d.Output, d.Evidence)

@@ -24,6 +24,8 @@ type ReportSummary struct {
 	Counts   result.Counts    `json:"counts"`
 	Failures []result.Failure `json:"failures"`
 	Notes    []string         `json:"notes"`
+	// Shown holds the dossiers that were asked for.
+	Shown []ShownDossier `json:"shown,omitempty"`
 }
 
 // ReadReports writes dossiers from report files, which are named relative to dir. A report may

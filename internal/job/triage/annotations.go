@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
@@ -61,7 +62,7 @@ func annotateFailure(failure result.Failure) forge.Annotation {
 		annotation.Message += "\n\nCause: " + string(failure.Cause) + ": " + failure.Evidence
 	}
 	if failure.Reproduce != "" {
-		annotation.Message += "\n\nReproduce: " + failure.Reproduce
+		annotation.Message += "\n\nReproduce: " + cmp.Or(failure.PlainReproduce, failure.Reproduce)
 	}
 	if failure.Quarantine != "" {
 		annotation.Level = forge.Warning

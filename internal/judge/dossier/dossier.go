@@ -6,6 +6,7 @@
 package dossier
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func Render(c Case) string {
 		page.WriteString(section("Page", "yaml", text.Clip(c.Page, pageBudget)))
 	}
 	if c.Reproduce != "" {
-		page.WriteString(section("Reproduce", c.shell(), c.Reproduce))
+		page.WriteString(section("Reproduce", c.shell(), cmp.Or(c.PlainReproduce, c.Reproduce)))
 	}
 	page.WriteString("\n")
 	page.WriteString(fileItem("Screenshot", c.Screenshot))

@@ -74,24 +74,49 @@ func TestTheMostRelevantRequestsAreShown(t *testing.T) {
 		r.Method, r.URL = "GET", "http://app"+r.URL
 		trace.Requests = append(trace.Requests, r)
 	}
-	add(result.Request{URL: "/broken", Status: 500, Body: "no column"})
+	add(result.Request{
+		URL: "/broken", Status: 500, End: 20, Sent: `{"id":1}`, Body: "no column",
+		Credentials: []string{"cookie sid", "header Authorization"},
+	})
 	add(result.Request{URL: "/old", Status: 302, Redirect: "http://app/login"})
 	add(result.Request{URL: "/hangs", Status: -1})
-	add(result.Request{URL: "/late.js", Status: 200, Start: 5, End: 700})
+	add(result.Request{URL: "/late.js", Status: 200, Start: 10, End: 700})
 	add(result.Request{URL: "/logo.png", Status: 200})
 	for i := range 30 {
 		add(result.Request{URL: fmt.Sprint("/api/", i), Status: 200, Data: true})
 	}
-	want := `GET /broken → 500
+	want := `0.00-0.02s GET /broken → 500 [cookie sid, header Authorization]
+  sent {"id":1}
   no column
-GET /old → 302 to /login
-GET /hangs → unfinished when the test ended
-GET /late.js → 200 after 695 ms, when the test had moved on to line 7
-GET /api/28 → 200
-GET /api/29 → 200
+0.00-0.00s GET /old → 302 to /login [no cookie or credential]
+0.00s GET /hangs → never answered
+0.01-0.70s GET /late.js → 200, when the test had moved on to line 7 [no cookie or credential]
+0.00-0.00s GET /api/28 → 200 [no cookie or credential]
+0.00-0.00s GET /api/29 → 200 [no cookie or credential]
 … and 28 more in the trace`
-	if got := strings.Join(requestLines(trace), "\n"); got != want {
+	if got := strings.Join(newTimeline(trace).requestLines(), "\n"); got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestThePartsOfATraceShareOneClock(t *testing.T) {
+	thrown := result.ScriptPlace{URL: "http://app/cart.js", Line: 3, Column: 9, Code: "show(cart.items)"}
+	got := renderTrace(result.Trace{
+		Actions: []result.Action{
+			{Title: "Click", Start: 9000, End: 9100},
+			{Title: "Expect", Start: 9100, End: 11100, Failed: true},
+		},
+		Requests: []result.Request{{Method: "GET", URL: "http://app/cart", Status: 404, Start: 9050, End: 9400}},
+		Console:  []result.ConsoleLine{{Level: "uncaught", Text: "TypeError", Time: 9410, Thrown: thrown}},
+	})
+	for _, want := range []string{
+		"0.00-0.10s Click\n",
+		"0.05-0.40s GET /cart → 404",
+		"0.41s uncaught: TypeError\n  at /cart.js:3:9 | show(cart.items)\n",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in:\n%s", want, got)
+		}
 	}
 }
 
@@ -101,8 +126,8 @@ func caseFullOf(s string) Case {
 		Failure: result.Failure{Title: []string{s}, File: s, Project: s, Message: "m" + s, Reproduce: s},
 		Output:  "o" + s + "o",
 		Evidence: &result.Trace{
-			Console:  []result.ConsoleLine{{Text: s}},
-			Requests: []result.Request{{Status: 500, Body: s, URL: "/"}},
+			Console:  []result.ConsoleLine{{Text: s, Thrown: result.ScriptPlace{URL: s, Code: s}}},
+			Requests: []result.Request{{Status: 500, Sent: s, Body: s, URL: "/", Credentials: []string{s}}},
 		},
 	}
 }

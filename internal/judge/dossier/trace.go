@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -30,9 +29,10 @@ const (
 // renderTrace puts the network and the console before the actions, since the slowest action is
 // usually just the failing wait.
 func renderTrace(trace result.Trace) string {
-	return listSection("Network", requestLines(trace)) +
-		listSection("Console", consoleLines(trace.Console)) +
-		listSection("Last actions", actionLines(trace.Actions))
+	t := newTimeline(trace)
+	return listSection("Network", t.requestLines()) +
+		listSection("Console", t.consoleLines()) +
+		listSection("Last actions", t.actionLines())
 }
 
 // listSection writes a section of lines, or nothing if there are none.
@@ -53,66 +53,26 @@ func untilFailure(actions []result.Action) []result.Action {
 	return actions
 }
 
-// relevance says how likely a request is to explain a failure.
-type relevance int
-
-const (
-	irrelevant relevance = iota
-	ordinary             // a request for data that went well, or one that the browser cancelled
-	slow
-	redirected
-	unfinished
-	failed
-	failedForData
-)
-
-// requestEntry is one line of the Network section. It stands for all the requests that are alike.
-type requestEntry struct {
-	// order is the index of the first such request.
-	order     int
-	relevance relevance
-	times     int
-	line      string
+// A timeline writes the parts of a trace with their times, which count from the test's first action.
+type timeline struct {
+	result.Trace
+	// start is the time of the first action.
+	start float64
+	// origin is that of the application, and is left out of addresses.
+	origin string
 }
 
-// requestLines shows the most relevant requests, in the order they started.
-func requestLines(trace result.Trace) []string {
-	entries := requestEntries(trace)
-	// Of two that are equally relevant, the later one is nearer to the failure.
-	slices.SortFunc(entries, func(a, b *requestEntry) int {
-		return cmp.Or(cmp.Compare(b.relevance, a.relevance), cmp.Compare(b.order, a.order))
-	})
-	shown := entries[:min(len(entries), maxRequests)]
-	slices.SortFunc(shown, func(a, b *requestEntry) int { return a.order - b.order })
-	var lines []string
-	for _, entry := range shown {
-		lines = append(lines, withRepeats(entry.line, entry.times))
+func newTimeline(trace result.Trace) timeline {
+	trace.Actions = untilFailure(trace.Actions)
+	t := timeline{Trace: trace}
+	if len(trace.Requests) > 0 {
+		t.start = trace.Requests[0].Start
+		t.origin = originOf(trace.Requests[0].URL)
 	}
-	return withOmitted(lines, len(entries)-len(shown))
-}
-
-func requestEntries(trace result.Trace) []*requestEntry {
-	actions := untilFailure(trace.Actions)
-	origin := "" // The first request shows the origin of the application.
-	var entries []*requestEntry
-	byContent := map[string]*requestEntry{}
-	for i, request := range trace.Requests {
-		if origin == "" {
-			origin = originOf(request.URL)
-		}
-		rating, outcome := rateRequest(request, actions)
-		if rating == irrelevant {
-			continue
-		}
-		content := fmt.Sprint(request.Method, request.URL, request.Status, request.Body)
-		if byContent[content] == nil {
-			line := describeRequest(request, outcome, origin)
-			byContent[content] = &requestEntry{order: i, relevance: rating, line: line}
-			entries = append(entries, byContent[content])
-		}
-		byContent[content].times++
+	if len(trace.Actions) > 0 {
+		t.start = trace.Actions[0].Start
 	}
-	return entries
+	return t
 }
 
 func originOf(address string) string {
@@ -123,76 +83,28 @@ func originOf(address string) string {
 	return parsed.Scheme + "://" + parsed.Host
 }
 
-// describeRequest writes a request, its outcome and the start of its response. It leaves origin out of addresses.
-func describeRequest(request result.Request, outcome, origin string) string {
-	shorten := func(address string) string {
-		if rest, ok := strings.CutPrefix(address, origin+"/"); ok {
-			address = "/" + rest
-		}
-		return text.Line(address, 120)
+func (t timeline) shorten(address string) string {
+	if rest, ok := strings.CutPrefix(address, t.origin+"/"); ok {
+		address = "/" + rest
 	}
-	line := request.Method + " " + shorten(request.URL) + " → " + outcome
-	if request.Redirect != "" {
-		line += " to " + shorten(request.Redirect)
-	}
-	if request.Body != "" {
-		bodyBudget := 140
-		if request.Status >= 400 {
-			bodyBudget = 240
-		}
-		line += "\n  " + text.Cut(request.Body, bodyBudget)
-	}
-	return line
+	return text.Line(address, 120)
 }
 
-// rateRequest says how relevant a request is, and how it ended.
-func rateRequest(request result.Request, actions []result.Action) (rating relevance, outcome string) {
-	status := strconv.Itoa(request.Status)
-	took := request.End - request.Start
-	switch {
-	case strings.HasSuffix(request.URL, "/favicon.ico"):
-		return irrelevant, ""
-	case request.Status >= 400 && request.Data:
-		return failedForData, status
-	case request.Status >= 400:
-		return failed, status
-	case strings.Contains(request.Aborted, "ABORTED"), strings.Contains(request.Aborted, "cancel"):
-		return ordinary, "cancelled: " + text.Line(request.Aborted, 60)
-	case request.Aborted != "":
-		return failed, "failed: " + text.Line(request.Aborted, 60)
-	case request.Status <= 0:
-		return unfinished, "unfinished when the test ended"
-	case request.Redirect != "":
-		return redirected, status
-	case took > noticeableTime && spansStartOfLastAction(request, actions):
-		line := actions[len(actions)-1].At.Line
-		return slow, fmt.Sprintf("%s after %.0f ms, when the test had moved on to line %d", status, took, line)
-	case took >= slowRequest:
-		return slow, fmt.Sprintf("%s after %.0f ms", status, took)
-	case request.Data:
-		return ordinary, status
-	}
-	return irrelevant, ""
-}
+// at writes a time in seconds.
+func (t timeline) at(time float64) string { return fmt.Sprintf("%.2f", (time-t.start)/1000) }
 
-// spansStartOfLastAction reports whether the test went on to its last action while a request was under way.
-func spansStartOfLastAction(request result.Request, actions []result.Action) bool {
-	if len(actions) < 2 {
-		return false
-	}
-	start := actions[len(actions)-1].Start
-	return request.Start < start && start < request.End
-}
+// during writes when something began and ended, as in "0.35-1.80s".
+func (t timeline) during(start, end float64) string { return t.at(start) + "-" + t.at(end) + "s" }
 
 // consoleLines shows each distinct line once, the most severe first.
-func consoleLines(console []result.ConsoleLine) []string {
+func (t timeline) consoleLines() []string {
 	var distinct []result.ConsoleLine
-	times := map[result.ConsoleLine]int{}
-	for _, line := range console {
-		if times[line] == 0 {
+	times := map[string]int{}
+	for _, line := range t.Console {
+		if times[line.Level+line.Text] == 0 {
 			distinct = append(distinct, line)
 		}
-		times[line]++
+		times[line.Level+line.Text]++
 	}
 	levels := []string{"uncaught", "error", "warning"}
 	slices.SortStableFunc(distinct, func(a, b result.ConsoleLine) int {
@@ -200,14 +112,27 @@ func consoleLines(console []result.ConsoleLine) []string {
 	})
 	var lines []string
 	for _, line := range distinct[:min(len(distinct), maxConsoleLines)] {
-		lines = append(lines, withRepeats(line.Level+": "+text.Line(line.Text, 200), times[line]))
+		said := withRepeats(line.Level+": "+text.Line(line.Text, 200), times[line.Level+line.Text])
+		lines = append(lines, t.at(line.Time)+"s "+said+t.describeThrow(line.Thrown))
 	}
 	return withOmitted(lines, len(distinct)-len(lines))
 }
 
+// describeThrow writes a further line with the place of an exception and the code there, or nothing.
+func (t timeline) describeThrow(place result.ScriptPlace) string {
+	if place.URL == "" {
+		return ""
+	}
+	line := fmt.Sprintf("\n  at %s:%d:%d", cmp.Or(place.File, t.shorten(place.URL)), place.Line, place.Column)
+	if place.Code != "" {
+		line += " | " + place.Code
+	}
+	return line
+}
+
 // actionLines shows the last actions, and the slowest wherever it was.
-func actionLines(actions []result.Action) []string {
-	actions = untilFailure(actions)
+func (t timeline) actionLines() []string {
+	actions := t.Actions
 	// A test without a browser has only an assertion, which says nothing that the message does not.
 	if len(actions) == 1 && durationOf(actions[0]) < noticeableTime {
 		return nil
@@ -222,7 +147,7 @@ func actionLines(actions []result.Action) []string {
 	firstShown := len(actions) - maxActions
 	for i, action := range actions {
 		if i >= firstShown || i == slowest {
-			lines = append(lines, describeAction(action, i == slowest))
+			lines = append(lines, t.describeAction(action, i == slowest))
 		} else if len(lines) == 0 || lines[len(lines)-1] != "…" {
 			lines = append(lines, "…")
 		}
@@ -232,8 +157,8 @@ func actionLines(actions []result.Action) []string {
 
 func durationOf(action result.Action) float64 { return action.End - action.Start }
 
-func describeAction(action result.Action, isSlowest bool) string {
-	line := fmt.Sprintf("%5.0f ms  %s", durationOf(action), text.Line(action.Title, 110))
+func (t timeline) describeAction(action result.Action, isSlowest bool) string {
+	line := t.during(action.Start, action.End) + " " + text.Line(action.Title, 110)
 	var remarks []string
 	if action.Failed {
 		remarks = append(remarks, "failed")
@@ -245,7 +170,7 @@ func describeAction(action result.Action, isSlowest bool) string {
 		line += "  [" + strings.Join(remarks, ", ") + "]"
 	}
 	if action.Resolved != "" && !strings.HasPrefix(action.Resolved, "<html") {
-		line += "\n          found " + text.Clip(text.Line(action.Resolved, 1000), 360)
+		line += "\n  found " + text.Clip(text.Line(action.Resolved, 1000), 360)
 	}
 	return line
 }
