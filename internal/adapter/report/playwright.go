@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -18,6 +20,8 @@ type playwrightReport struct {
 	Config struct {
 		ConfigFile, RootDir string
 		WebServer           json.RawMessage
+		// FilteredProjects is missing in Playwright 1.56 and older.
+		FilteredProjects json.RawMessage
 	}
 	// Suites has one suite for each file of tests.
 	Suites []playwrightSuite
@@ -79,6 +83,7 @@ func ReadPlaywright(r io.Reader) (result.Report, error) {
 		file := withSlashes(cmp.Or(suite.File, suite.Title))
 		out.Tests = suite.appendTests(out.Tests, out.TestDir, file, nil)
 	}
+	addProjectSettings(out.Tests, in.Config.FilteredProjects)
 	foldRepeats(out.Tests)
 	for _, failure := range in.Errors {
 		// When a file does not load, Playwright adds "No tests found" to the real error.
@@ -88,6 +93,32 @@ func ReadPlaywright(r io.Reader) (result.Report, error) {
 		out.Tests = append(out.Tests, failure.fault())
 	}
 	return out, nil
+}
+
+// addProjectSettings tells each test how its project sets up the browser.
+func addProjectSettings(tests []result.Test, projectsJSON json.RawMessage) {
+	var projects []struct {
+		Name string
+		Use  struct {
+			TimezoneID, Locale string
+			Viewport           struct{ Width int }
+			ExtraHTTPHeaders   map[string]any
+		}
+	}
+	_ = json.Unmarshal(projectsJSON, &projects) // A setting of an unexpected type is left out, and the rest is read.
+	for _, project := range projects {
+		headers := slices.Sorted(maps.Keys(project.Use.ExtraHTTPHeaders))
+		for i := range tests {
+			if tests[i].Project != project.Name {
+				continue
+			}
+			setting := &tests[i].Setting
+			setting.Timezone = project.Use.TimezoneID
+			setting.Locale = project.Use.Locale
+			setting.ViewportWidth = project.Use.Viewport.Width
+			setting.Headers = headers
+		}
+	}
 }
 
 // webServerSecrets returns the secrets among the variables that the configuration gives its web server.
@@ -137,6 +168,10 @@ func (t playwrightTest) outcome() result.Test {
 	test.Excused = t.ExpectedStatus == "failed" && t.Status == "expected"
 	// A test behind a failed set-up project, hook or serial test is skipped without having asked for it.
 	test.Unreached = test.Status == result.Skipped && t.ExpectedStatus == "passed"
+	test.Setting.Retried = len(t.Results) > 1
+	if len(t.Results) > 0 && test.Status != result.Skipped {
+		test.Setting.Began, _ = time.Parse(time.RFC3339, t.Results[0].StartTime) // It is zero if unknown.
+	}
 	if test.Status.Red() {
 		test.Problem = t.problem()
 	} else if len(t.Results) > 0 {

@@ -32,9 +32,12 @@ func (e event) param(name string) string {
 	return value
 }
 
+// snapshotStart is how the line of a snapshot starts.
+const snapshotStart = `{"type":"frame-snapshot"`
+
 func (r *reader) addEvent(line []byte) {
 	// Pictures of the page are most of a trace, so they are skipped without being decoded.
-	isPicture := bytes.HasPrefix(line, []byte(`{"type":"frame-snapshot"`)) ||
+	isPicture := bytes.HasPrefix(line, []byte(snapshotStart)) ||
 		bytes.HasPrefix(line, []byte(`{"type":"screencast-frame"`))
 	if isPicture {
 		return
@@ -50,6 +53,7 @@ func (r *reader) addEvent(line []byte) {
 		r.secrets.addJSON("", e.Options)
 	case "before":
 		r.steps.begin(e)
+		r.opensPage = r.opensPage || e.Method == "newPage"
 		if !e.isRunnerStep() {
 			r.secrets.addJSON("", e.Params)
 		}

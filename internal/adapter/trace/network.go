@@ -25,6 +25,7 @@ type harEntry struct {
 	ResourceType string  `json:"_resourceType"`
 	// FromTest is true when the test sent the request itself, and not through a page.
 	FromTest bool `json:"_apiRequest"`
+	Mocked   bool `json:"_wasFulfilled"`
 	Request  struct {
 		Method, URL      string
 		Headers, Cookies []harPair
@@ -68,6 +69,7 @@ func (r *reader) addRequest(line []byte) {
 		Data:        entry.carriesData(),
 		Page:        entry.isPage(),
 		FromTest:    entry.FromTest,
+		Mocked:      entry.Mocked,
 		Credentials: entry.credentials(),
 	}
 	content := entry.Response.Content

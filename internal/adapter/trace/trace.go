@@ -2,7 +2,8 @@
 // requests, the browser's console, and the secrets that must be masked in all of these.
 //
 // Start at Read. A trace is an archive of files with one JSON value on each line. events.go reads the
-// ".trace" files, and network.go the ".network" files.
+// ".trace" files, and network.go the ".network" files. snapshots.go and picks.go read the page, for the
+// few steps that need it.
 package trace
 
 import (
@@ -43,10 +44,12 @@ type reader struct {
 	// entries are the files of the archive, by name.
 	entries map[string]*zip.File
 	// served holds the pages and scripts that the archive keeps, by address.
-	served  map[string][]servedText
-	version int
-	steps   stepLog
-	secrets secretList
+	served map[string][]servedText
+	// opensPage is true once a call has opened a page.
+	opensPage bool
+	version   int
+	steps     stepLog
+	secrets   secretList
 }
 
 func readArchive(archive *zip.Reader) (result.Trace, error) {
@@ -75,6 +78,7 @@ func readArchive(archive *zip.Reader) (result.Trace, error) {
 	for _, entry := range networkFiles {
 		r.eachLine(entry, r.addRequest)
 	}
+	r.describePicks(eventFiles)
 	return r.finish(), nil
 }
 
@@ -95,6 +99,8 @@ func (r *reader) finish() result.Trace {
 	trace := r.trace
 	typed := r.steps.maskTypedSecrets()
 	trace.Secrets = slices.Concat(r.secrets.values, typed)
+	loadsPage := slices.ContainsFunc(trace.Requests, func(request result.Request) bool { return request.Page })
+	trace.InheritsPage = loadsPage && !r.opensPage
 	trace.Actions = r.steps.actions()
 	slices.SortStableFunc(trace.Requests, func(a, b result.Request) int { return cmp.Compare(a.Start, b.Start) })
 	if r.version < oldestVersion || r.version > newestVersion {

@@ -59,6 +59,8 @@ type Test struct {
 	// Nth tells apart tests that share a file and a title. The first is 0.
 	Nth     int      `json:"nth,omitempty"`
 	Problem *Problem `json:"problem,omitempty"`
+	// Setting is known only for a test of Playwright, and is not stored.
+	Setting Setting `json:"-"`
 }
 
 // Problem is what a runner said about a red test. For a test that passed, only Trace may be set.

@@ -8,10 +8,23 @@ type Trace struct {
 	Actions  []Action
 	Requests []Request
 	Console  []ConsoleLine
+	// InheritsPage is true if the test used a page that was opened before it began.
+	InheritsPage bool
 	// Secrets are passwords that were typed, and cookies and tokens that were sent.
 	Secrets []string
 	// Note says why the evidence may be incomplete.
 	Note string
+}
+
+// Setting is when and how a browser test ran. It helps to find the cause of a failure.
+type Setting struct {
+	// Began is when the first attempt started, and Retried whether there was another.
+	Began   time.Time
+	Retried bool
+	// Timezone, Locale, ViewportWidth and the names of extra Headers are zero unless the project sets them.
+	Timezone, Locale string
+	ViewportWidth    int
+	Headers          []string
 }
 
 // Action is a step that the test's own code took.
@@ -22,6 +35,17 @@ type Action struct {
 	Failed     bool
 	// Resolved is the element that the action's locator last found.
 	Resolved string
+	// Pick is set if the action took one of several elements by its position, and the trace shows the page.
+	Pick *Pick
+}
+
+// Pick describes an element that was taken by its position, and those that could have been taken.
+type Pick struct {
+	// Own is the text of the element's item, such as its row. Others are those of the items like it.
+	Own    string
+	Others []string
+	// HasTwin is true if an element with the same text lies in another kind of place, such as a banner.
+	HasTwin bool
 }
 
 // Request is one network exchange. Each hop of a redirect is a request of its own.
@@ -38,6 +62,8 @@ type Request struct {
 	Data bool
 	// Page is true for the loading of a page, and FromTest for a request that the test sent itself.
 	Page, FromTest bool
+	// Mocked is true if a route of the tests answered, and not the server.
+	Mocked bool
 	// Sent is the start of the request's body, and Body that of the response, as text.
 	Sent, Body string
 	// Credentials names what the request carried to say who sent it, such as "cookie sid". It holds no

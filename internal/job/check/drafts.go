@@ -19,6 +19,8 @@ type draft struct {
 	// test is the result as the runner gave it, with nothing masked.
 	test result.Test
 	view locate.View
+	// company holds the other tests of the run. It is nil for a failure that is no test.
+	company *company
 	// env holds the variables that the test ran with, if they are known.
 	env proc.Env
 	// tracePath and screenshotPath are the absolute paths of the runner's own files.
@@ -38,11 +40,12 @@ func needsDossier(t result.Test) bool { return t.Status.Red() && !t.Unlisted }
 // drafts lists a suite's failures. wholeCommand reproduces a test that cannot be run alone, and may be "".
 func (s suite) drafts(wholeCommand string) []*draft {
 	var drafts []*draft
+	others := &company{tests: s.Tests, view: s.view}
 	for _, t := range s.Tests {
 		if !needsDossier(t) {
 			continue
 		}
-		d := &draft{test: t, view: s.view}
+		d := &draft{test: t, view: s.view, company: others}
 		alone := s.Reproduce(t)
 		switch {
 		case alone.Command != "":

@@ -109,6 +109,12 @@ func maskTrace(t *result.Trace, clean func(string) string) {
 		action := &t.Actions[i]
 		action.Title = clean(action.Title)
 		action.Resolved = clean(action.Resolved)
+		if pick := action.Pick; pick != nil {
+			pick.Own = clean(pick.Own)
+			for j, other := range pick.Others {
+				pick.Others[j] = clean(other)
+			}
+		}
 	}
 	for i := range t.Requests {
 		request := &t.Requests[i]

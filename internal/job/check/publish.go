@@ -126,7 +126,11 @@ func (s *Session) describe(d *draft) {
 		d.quoteProjectScripts()
 		maskTrace(d.Evidence, s.cleanText)
 	}
-	found := cause.Of(d.Failure, d.Output, d.Evidence)
+	evidence := cause.Evidence{Failure: d.Failure, Output: d.Output, Page: d.Page, Trace: d.Evidence, Setting: t.Setting}
+	if d.Evidence != nil && d.company != nil {
+		d.company.addTo(&evidence, t, s.Mask)
+	}
+	found := cause.Of(evidence)
 	d.Cause = found.Cause
 	d.Failure.Evidence = found.Evidence
 }

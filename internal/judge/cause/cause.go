@@ -1,14 +1,12 @@
 // Package cause names why a test is flaky, and only where the evidence shows it.
 //
-// Start at Of, which looks at one failure and its browser trace. rules.go has one function for each
-// cause that a trace can show. divergence.go compares a failing trace with a passing one.
+// Start at Of, which tries a list of rules on one failure, its browser trace, and the code of the tests
+// that ran before it. race.go, leak.go, locator.go and config.go hold the rules of one cause each.
+// divergence.go compares a failing trace with a passing one.
 package cause
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
 )
@@ -19,17 +17,12 @@ type Diagnosis struct {
 	Evidence string
 }
 
-// diagnose makes a diagnosis whose evidence is written as by fmt.Sprintf.
-func diagnose(cause result.Cause, format string, args ...any) Diagnosis {
-	return Diagnosis{Cause: cause, Evidence: fmt.Sprintf(format, args...)}
-}
-
 // Remedy says what to do about a cause.
 func Remedy(cause result.Cause) string {
 	switch cause {
 	case result.TimingRace:
 		return "Wait for the state itself, with an assertion that retries or a wait for the response. " +
-			"A sleep, a longer timeout or a retry only hides it."
+			"If users can lose the same race, fix the product. A sleep, a longer timeout or a retry only hides it."
 	case result.LeakedState:
 		return "Give the test data of its own in a fixture, " +
 			"and await the teardown of whichever test leaves the state behind."
@@ -42,76 +35,89 @@ func Remedy(cause result.Cause) string {
 	return ""
 }
 
-// Of reads the cause of one failure from its message and output, and from its trace if that is not nil.
-func Of(f result.Failure, output string, trace *result.Trace) Diagnosis {
-	switch {
-	case strings.Contains(f.Message, "strict mode violation"):
-		violation := firstGroup(patterns().strictModeViolation, f.Message)
-		return Diagnosis{Cause: result.AmbiguousLocator, Evidence: strings.TrimSuffix(violation, ":")}
-	case strings.Contains(f.Message, "Error reading storage state"):
-		return diagnose(result.ConfigAuth, "the stored session could not be read")
-	case strings.Contains(f.Message+output, "WARNING: DATA RACE"),
-		strings.Contains(f.Message, "race detected during execution"):
-		return diagnose(result.TimingRace, "the race detector reports a data race")
-	case trace == nil:
-		return Diagnosis{}
-	}
-	return diagnoseTrace(f, *trace)
-}
-
-// diagnoseTrace tries the rules in order. An error in the product itself, on the server or in the page,
-// explains a failure better than flakiness does. Only a refused request may be the cause of a page's error.
-func diagnoseTrace(f result.Failure, trace result.Trace) Diagnosis {
-	run, ok := newFailedRun(f, trace)
-	if !ok || slices.ContainsFunc(run.requests, isServerError) {
-		return Diagnosis{}
-	}
-	if refusal := run.findRefusal(); refusal.Cause != "" {
-		return refusal
-	}
-	if slices.ContainsFunc(trace.Console, isUncaught) {
-		return Diagnosis{}
-	}
-	return cmp.Or(run.findLeakedData(), run.findRace(), run.findWrongElement())
-}
-
-func isServerError(request result.Request) bool { return request.Status >= 500 }
-
-func isUncaught(line result.ConsoleLine) bool { return line.Level == "uncaught" }
-
-// failedRun is a failure with its trace up to the step that failed.
-type failedRun struct {
+// Evidence is what one run shows about one failure. All but the Failure may be missing.
+type Evidence struct {
 	result.Failure
-	earlierSteps []result.Action
-	failedStep   result.Action
-	// requests are those that had started by the end of the failed step.
-	requests []result.Request
+	// Output is what the test printed, and Page an outline of the web page when it failed.
+	Output, Page string
+	Trace        *result.Trace
+	Setting      result.Setting
+	// Own is what the test's code does, and Earlier the same for the tests that started before it.
+	Own     Script
+	Earlier []Script
+	// PassedIn is another project of the run in which the same test passed.
+	PassedIn string
 }
 
-// newFailedRun cuts a trace at the last step that failed. An earlier failure was caught, or was a soft
-// assertion. It returns false if no step failed.
-func newFailedRun(f result.Failure, trace result.Trace) (failedRun, bool) {
-	for i, step := range slices.Backward(trace.Actions) {
-		if !step.Failed {
-			continue
-		}
-		requests := slices.DeleteFunc(slices.Clone(trace.Requests), func(request result.Request) bool {
-			return request.Start > step.End || isFavicon(request)
-		})
-		return failedRun{Failure: f, earlierSteps: trace.Actions[:i], failedStep: step, requests: requests}, true
+// A rule returns the evidence for its cause, or "".
+type rule struct {
+	cause result.Cause
+	find  func(failedRun) string
+}
+
+// Of names the cause of a failure.
+func Of(evidence Evidence) Diagnosis {
+	run, hasFailedStep := newFailedRun(evidence)
+	rules := messageRules()
+	if hasFailedStep {
+		rules = append(rules, traceRules(run)...)
 	}
-	return failedRun{}, false
-}
-
-// lastInteraction returns the time at which the test last did something to the product, other than look at it.
-func (run failedRun) lastInteraction() float64 {
-	for _, step := range slices.Backward(run.earlierSteps) {
-		if isInteraction(step) {
-			return step.Start
+	for _, r := range rules {
+		if found := r.find(run); found != "" {
+			return Diagnosis{Cause: r.cause, Evidence: found}
 		}
 	}
-	return 0
+	return Diagnosis{}
 }
 
-// expected returns the value that the failed assertion expected, or "".
-func (run failedRun) expected() string { return firstGroup(patterns().expectedValue, run.Message) }
+// messageRules lists the rules for which the runner's own words are enough.
+func messageRules() []rule {
+	return []rule{
+		{result.LeakedState, failedRun.findLeakedMatch},
+		{result.AmbiguousLocator, failedRun.findSeveralMatches},
+		{result.ConfigAuth, failedRun.findMissingSetting},
+		{result.TimingRace, failedRun.findReportedRace},
+	}
+}
+
+// traceRules lists the rules that read the trace, those with the most direct evidence first.
+//
+// An error in the product itself, on the server or in the page, explains a failure better than flakiness
+// does. But a page may throw because a request was refused, and an exception that a retry did not repeat
+// is no plain bug.
+func traceRules(run failedRun) []rule {
+	if slices.ContainsFunc(run.requests, isServerError) {
+		return nil
+	}
+	rules := []rule{
+		{result.LeakedState, failedRun.findSpentAllowance},
+		{result.LeakedState, failedRun.findEndedSession},
+		{result.ConfigAuth, failedRun.findRefusal},
+		{result.LeakedState, failedRun.findDeletedResource},
+		{result.LeakedState, failedRun.findConflict},
+	}
+	if slices.ContainsFunc(run.Trace.Console, isUncaught) && !run.passedOnRetry() {
+		return rules
+	}
+	return append(rules, []rule{
+		{result.LeakedState, failedRun.findLeftoverMock},
+		{result.TimingRace, failedRun.findCutOffWrite},
+		{result.TimingRace, failedRun.findRepliesOutOfOrder},
+		{result.TimingRace, failedRun.findMissedResponse},
+		{result.TimingRace, failedRun.findEarlyLook},
+		{result.TimingRace, failedRun.findEarlyInput},
+		{result.AmbiguousLocator, failedRun.findCover},
+		{result.AmbiguousLocator, failedRun.findWrongPick},
+		{result.LeakedState, failedRun.findLeftoverValue},
+		{result.LeakedState, failedRun.findTakenValue},
+		{result.LeakedState, failedRun.findExtraItems},
+		{result.LeakedState, failedRun.findRemovedItem},
+		{result.TimingRace, failedRun.findUnfinishedWork},
+		{result.LeakedState, failedRun.findChangedSetting},
+		{result.ConfigAuth, failedRun.findLesserAccount},
+		{result.ConfigAuth, failedRun.findOtherProject},
+		{result.ConfigAuth, failedRun.findBrowserSetting},
+		{result.AmbiguousLocator, failedRun.findUnsteadyPick},
+		{result.TimingRace, failedRun.findUnsteadyTiming},
+	}...)
+}

@@ -78,7 +78,7 @@ func TestACauseNeedsItsEvidence(t *testing.T) {
 			want:     noCause,
 		},
 	} {
-		got := Of(result.Failure{Message: c.message}, "", &result.Trace{Requests: c.requests, Actions: steps})
+		got := Of(Evidence{Failure: result.Failure{Message: c.message}, Trace: &result.Trace{Requests: c.requests, Actions: steps}})
 		if got.Cause != c.want || (got.Evidence == "") != (c.want == noCause) {
 			t.Errorf("%s: got %+v, want %q", name, got, c.want)
 		}
@@ -97,7 +97,7 @@ func TestOnlyASignOutMayLeadToTheSignInPage(t *testing.T) {
 	} {
 		request := get(path, 302, 120, "")
 		request.Redirect = "http://app/login"
-		got := Of(result.Failure{}, "", &result.Trace{Requests: []result.Request{request}, Actions: steps})
+		got := Of(Evidence{Trace: &result.Trace{Requests: []result.Request{request}, Actions: steps}})
 		if (got.Cause == result.ConfigAuth) != isUnwanted {
 			t.Errorf("%s: got %+v", path, got)
 		}

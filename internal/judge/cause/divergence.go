@@ -121,8 +121,7 @@ func (s stepPair) compareElements() *Divergence {
 	if s.failing.Failed {
 		return difference
 	}
-	firstText := patterns().firstText
-	if isInput(s.failing) && firstGroup(firstText, failing) != firstGroup(firstText, passing) {
+	if isInput(s.failing) && elementText(failing) != elementText(passing) {
 		difference.Cause = result.AmbiguousLocator
 		return difference
 	}

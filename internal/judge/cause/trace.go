@@ -26,10 +26,28 @@ func isInput(step result.Action) bool {
 		"click", "double click", "dblclick", "tap", "press", "check", "uncheck", "select", "fill", "type", "drag")
 }
 
+// isTyping reports whether a step enters a value.
+func isTyping(step result.Action) bool {
+	return startsWithVerb(step, "fill", "type", "press sequentially", "presssequentially", "select", "check", "uncheck")
+}
+
+func isNavigation(step result.Action) bool {
+	return startsWithVerb(step, "navigate", "goto", "reload", "go back", "goback")
+}
+
+func isSleep(step result.Action) bool {
+	return startsWithVerb(step, "wait for timeout", "waitfortimeout")
+}
+
+// firstText captures the first text of an element's HTML. It passes over empty elements, such as the icon
+// in <button><i></i>Save</button>.
+var firstText = newPattern(`>([^<>]+)</`)
+
+func elementText(html string) string { return strings.TrimSpace(firstText.group(html)) }
+
 // isInteraction reports whether a step does something to the product: input, navigation or a call to its API.
 func isInteraction(step result.Action) bool {
-	return isInput(step) ||
-		startsWithVerb(step, "navigate", "goto", "reload", "go back") ||
+	return isInput(step) || isNavigation(step) ||
 		startsWithVerb(step, "get /", `get "`, "post ", "put ", "patch ", "delete ", "apirequestcontext.")
 }
 
@@ -54,7 +72,19 @@ func isFavicon(request result.Request) bool { return strings.HasSuffix(request.U
 // isScript leaves the dot out of the ending, so that it matches .js, .mjs and .cjs.
 func isScript(request result.Request) bool { return strings.HasSuffix(pathOf(request.URL), "js") }
 
-func isWrite(request result.Request) bool { return request.Method != "GET" }
+func isWrite(request result.Request) bool { return !text.OneOf(request.Method, "GET HEAD OPTIONS") }
+
+func isServerError(request result.Request) bool { return request.Status >= 500 }
+
+func isUncaught(line result.ConsoleLine) bool { return line.Level == "uncaught" }
+
+var backgroundTraffic = newPattern(
+	`(?i)/(?:events|stream|sse)/?$|poll|socket|collect|analytics|telemetry|beacon|heartbeat|/(?:track|ping|metrics)\b`)
+
+// isBackground reports whether a request is one that no page waits for.
+func isBackground(request result.Request) bool { return backgroundTraffic.in(pathOf(request.URL)) }
+
+func tookOf(request result.Request) float64 { return request.End - request.Start }
 
 func hasResponse(request result.Request) bool { return request.Status > 0 }
 
