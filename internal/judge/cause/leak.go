@@ -21,6 +21,8 @@ var (
 	// passingField matches a field whose value is not stored.
 	passingField = newPattern(`(?i)search|filter|query|find|\bq\b|user|login|password`)
 	removal      = newPattern(`(?i)delete|remove|archive|cancel|clear|discard|revoke|trash|deactivate`)
+	// pageControl matches a locator for a part of the page, as opposed to an item of its data.
+	pageControl  = newPattern(`getByRole\('(?:button|textbox|searchbox|dialog|alert|status|tab|banner|navigation)'`)
 	settingsPage = newPattern(`(?i)setting|preference|option|config|flag|feature`)
 )
 
@@ -57,12 +59,28 @@ func (run failedRun) findConflict() string {
 		isConflict := request.Status == 409 || request.Status >= 400 && duplicateReply.in(request.Body)
 		// If the test sent the same request before, it may have made the data itself.
 		isFirstTry := indexOfEndpoint(run.requests[:i], request) < 0
-		if isConflict && isFirstTry && !run.expectsRefusal(request) {
+		if isConflict && isFirstTry && !run.expectsRefusal(request) && !run.mayClashWithItself(request) {
 			return fmt.Sprintf("%s met data that this test never made: %d %s",
 				endpointOf(request), request.Status, text.Line(request.Body, 100))
 		}
 	}
 	return ""
+}
+
+// mayClashWithItself recognises an edit that is refused every time, although no earlier test touched the
+// same page or sent the same value. The product may be taking the thing itself for the duplicate.
+func (run failedRun) mayClashWithItself(request result.Request) bool {
+	if !text.OneOf(request.Method, "PUT PATCH") || run.passedOnRetry() {
+		return false
+	}
+	sent := haystackOf(request.Sent)
+	for script, change := range run.earlierChanges(Enter, Choose, Send) {
+		isSamePlace := run.visited(change.Target) || slices.ContainsFunc(script.Pages, run.visited)
+		if isSamePlace || slices.ContainsFunc(change.Values, sent.has) {
+			return false
+		}
+	}
+	return true
 }
 
 // findSpentAllowance finds a lock or a rate limit that the test met on its first try.
@@ -129,11 +147,16 @@ func isSameResource(a, b string) bool {
 // removes that very thing, or deletes one of its kind.
 func (run failedRun) findRemovedItem() string {
 	lacksItem := run.foundNothing() || run.surplus() < 0 || missingLine.in(run.Message) && !extraLine.in(run.Message)
-	if !lacksItem || run.hasWritten() {
+	wanted, topics := run.wanted(), run.topics()
+	// If the server still sends it, the page has failed to show it.
+	isStillSent := len(topicsOf(wanted)) > 0 && slices.ContainsFunc(run.requests, func(request result.Request) bool {
+		return haystackOf(request.Body).has(wanted)
+	})
+	if !lacksItem || run.hasWritten() || isStillSent {
 		return ""
 	}
-	wanted, topics := run.wanted(), run.topics()
 	onlyLooked := !slices.ContainsFunc(run.earlierSteps, isInput)
+	looksForData := !pageControl.in(run.failedStep.Title)
 	for script, change := range run.earlierChanges(Press, Delete) {
 		if change.Verb == Press && !removal.in(change.Target) || !run.isRelated(script, topics) {
 			continue
@@ -143,8 +166,8 @@ func (run failedRun) findRemovedItem() string {
 		})
 		isOfItsKind := change.Verb == Delete && overlap(topicsOf(change.Target), topics) ||
 			slices.ContainsFunc(script.Pages, run.visited)
-		if namesIt || isOfItsKind && onlyLooked {
-			return fmt.Sprintf("something was missing from the start, and %s removes with %s",
+		if namesIt || isOfItsKind && onlyLooked && looksForData {
+			return fmt.Sprintf("something was missing from the start, and %s removes one of its kind (%s)",
 				describeTest(script), text.Line(change.Target, 60))
 		}
 	}

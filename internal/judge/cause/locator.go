@@ -76,9 +76,11 @@ func (run failedRun) signOfWrongPick(step result.Action) string {
 	if item := run.itemThatWasMeant(step); item != "" {
 		return fmt.Sprintf("got %q, where another is %q", text.Line(step.Pick.Own, 60), text.Line(item, 60))
 	}
-	isHidden := cannotBeUsed.in(run.Message) || run.received() == "hidden"
+	// An element that is merely disabled may be the right one, so that counts only if there are others.
+	isInvisible := isInput(step) && strings.Contains(run.Message, "element is not visible")
+	isOfNoUse := takesOneOfSeveral(step) && (cannotBeUsed.in(run.Message) || run.received() == "hidden")
 	switch {
-	case step.Failed && isHidden && (isInput(step) || takesOneOfSeveral(step)):
+	case step.Failed && (isInvisible || isOfNoUse):
 		return "got one that cannot be used: " + text.Line(step.Resolved, 100)
 	case isInput(step) && step.Pick != nil && step.Pick.HasTwin:
 		return "another part of the page has one with the same text"

@@ -2,6 +2,7 @@ package cause
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -77,14 +78,10 @@ func (run failedRun) findRepliesOutOfOrder() string {
 	for i, older := range run.requests {
 		for _, newer := range run.requests[i+1:] {
 			bothAnswered := hasResponse(older) && hasResponse(newer) && older.End <= run.failedStep.End
-			if !older.Data || !bothAnswered || newer.End >= older.End || !areRivals(older, newer) {
+			if !older.Data || !bothAnswered || newer.End >= older.End || isBackground(older) {
 				continue
 			}
-			// A page may ask for several things at once. Rivals come from steps of the test, one after the other.
-			isNewWish := slices.ContainsFunc(run.earlierSteps, func(step result.Action) bool {
-				return isInteraction(step) && step.End > older.Start-instantStep && step.Start < newer.Start
-			})
-			if isNewWish && (isWrite(older) || older.Body != newer.Body) && !isBackground(older) {
+			if run.areRivals(older, newer) && (isWrite(older) || older.Body != newer.Body) {
 				return fmt.Sprintf("the reply to %s came %.0f ms after that to the later %s",
 					describeAddress(older), older.End-newer.End, describeAddress(newer))
 			}
@@ -93,12 +90,19 @@ func (run failedRun) findRepliesOutOfOrder() string {
 	return ""
 }
 
-// areRivals reports whether two requests go to the same place, apart from their queries or their last part.
-func areRivals(a, b result.Request) bool {
-	pathA, pathB := pathOf(a.URL), pathOf(b.URL)
-	folder := func(path string) string { return path[:strings.LastIndexByte(path, '/')+1] }
-	isSameKind := folder(pathA) == folder(pathB) && len(topicsOf(folder(pathA))) > 0
-	return a.Method == b.Method && (pathA == pathB || isSameKind)
+// areRivals reports whether the test asked for one thing and then for another of its kind. A page that
+// asks for several things at once has no such rivals.
+func (run failedRun) areRivals(older, newer result.Request) bool {
+	olderPath, newerPath := pathOf(older.URL), pathOf(newer.URL)
+	isSameKind := path.Dir(olderPath) == path.Dir(newerPath) && len(topicsOf(path.Dir(olderPath))) > 0
+	if older.Method != newer.Method || olderPath != newerPath && !isSameKind {
+		return false
+	}
+	return slices.ContainsFunc(run.earlierSteps, func(step result.Action) bool {
+		// One step that types key by key sends a request for each.
+		typesBoth := olderPath == newerPath && isTyping(step) && step.End > older.Start
+		return isInput(step) && step.Start < newer.Start && (step.Start > older.Start || typesBoth)
+	})
 }
 
 func describeAddress(request result.Request) string {
