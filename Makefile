@@ -1,7 +1,7 @@
 # demo, build and test need only Go, git and make. The others install pinned tools into .tools.
 
 TOOLS := $(CURDIR)/.tools
-SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker examples/scripted-agent packaging/ci/install packaging/npm/pack packaging/npm/native/nofudge $(wildcard test/live/pipelines/*.sh templates/*/*.sh templates/*/*/*.sh)
+SHELL_SCRIPTS := .ci/run scripts/install-tools examples/demo examples/*-worker examples/scripted-agent packaging/ci/install packaging/npm/pack packaging/npm/native/nofudge $(wildcard test/live/pipelines/*.sh templates/*/*.sh templates/*/*/*.sh) $(shell find templates/evals/_hard test/live/testdata/probes -name '*.sh')
 HOOKS := internal/adapter/runner/hooks
 
 # Make would expand a $ in the worker's command.
@@ -50,6 +50,8 @@ lint:
 	"$(TOOLS)/lint/bin/shellcheck" $(SHELL_SCRIPTS)
 	"$(TOOLS)/lint/bin/actionlint" -shellcheck "$(TOOLS)/lint/bin/shellcheck"
 	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py38 $(HOOKS)/python
+	"$(TOOLS)/lint/bin/ruff" check --no-cache --target-version py310 templates/evals/_hard/python
+	test -z "$$(gofmt -l templates/evals/_hard/go)"
 	rubocop --lint --cache false --config .rubocop.yml $(HOOKS)/ruby
 	"$(TOOLS)/lint/bin/mypy" --strict --cache-dir /dev/null $(HOOKS)/python
 	"$(TOOLS)/node20/bin/node" test/live/tools/node_modules/.bin/eslint --config test/live/tools/eslint.config.mjs $(HOOKS) internal/adapter/host templates/evals packaging/npm/bin/nofudge

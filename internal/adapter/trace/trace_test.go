@@ -103,6 +103,31 @@ func TestTheKeyboardTypesIntoTheLastField(t *testing.T) {
 	}
 }
 
+// listEvents clicks the second button of a list. Its last snapshot refers to the rows of the one before.
+const listEvents = `{"type":"before","callId":"a","class":"Frame","method":"click","params":{"selector":"button >> nth=1"}}
+{"type":"frame-snapshot","snapshot":{"callId":"a","phase":"before","html":["BODY",{},` +
+	`["LI",{},"Ada",["BUTTON",{},"Go"]],["LI",{},"Bo",["BUTTON",{},"Go"]],["ASIDE",{},["BUTTON",{},"Go"]]]}}
+{"type":"frame-snapshot","snapshot":{"callId":"a","phase":"action","html":["BODY",{},` +
+	`[[1,3]],["LI",{},[[1,4]],["BUTTON",{"__playwright_target__":""},[[1,5]]]],[[1,10]],[[9,0]],[[0,0]]]}}
+{"type":"after","callId":"a","endTime":5}`
+
+func TestAPickNamesTheOtherItems(t *testing.T) {
+	pick := readLines(t, listEvents, "").Actions[0].Pick
+	if pick == nil || pick.Own != "Bo Go" || !slices.Equal(pick.Others, []string{"Ada Go"}) || !pick.HasTwin {
+		t.Errorf("got %+v", pick)
+	}
+}
+
+func TestCredentialsAreNamedAndNeverShown(t *testing.T) {
+	const network = `{"snapshot":{"request":{"method":"POST","url":"http://a/login","headers":[` +
+		`{"name":"Cookie","value":"sid=abc; bare"},{"name":"X-Api-Key","value":"k"},{"name":"Accept","value":"*/*"}],` +
+		`"postData":{"mimeType":"application/json","text":"{\"password\":\"pw\"}"}}}}`
+	request := readLines(t, "{}", network).Requests[0]
+	if !slices.Equal(request.Credentials, []string{"cookie sid", "header X-Api-Key"}) || request.Sent != "" {
+		t.Errorf("got %+v", request)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	const seedEvents = `{"type":"before","callId":"a","class":"Test","method":"expect","startTime":2,` +
 		`"stack":[{"file":"a","line":1}]}` + "\n" +
@@ -111,6 +136,7 @@ func FuzzRead(f *testing.F) {
 		`"request":{"url":"http://a/?token=b","headers":[{"name":"Cookie","value":"a=b"}]},` +
 		`"response":{"content":{"mimeType":"text/html","text":"<p>"}}}}`
 	f.Add(seedEvents, seedNetwork)
+	f.Add(listEvents, "")
 	f.Fuzz(func(t *testing.T, events, network string) {
 		if trace := readLines(t, events, network); len(trace.Requests) > strings.Count(network, "\n")+1 {
 			t.Errorf("%d requests came from nowhere", len(trace.Requests))

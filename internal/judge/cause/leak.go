@@ -152,7 +152,9 @@ func (run failedRun) findRemovedItem() string {
 	isStillSent := len(topicsOf(wanted)) > 0 && slices.ContainsFunc(run.requests, func(request result.Request) bool {
 		return haystackOf(request.Body).has(wanted)
 	})
-	if !lacksItem || run.hasWritten() || isStillSent {
+	// An address that is not found has a rule of its own, which asks for the very same one.
+	isNotFound := slices.ContainsFunc(run.requests, func(request result.Request) bool { return request.Status == 404 })
+	if !lacksItem || run.hasWritten() || isStillSent || isNotFound {
 		return ""
 	}
 	onlyLooked := !slices.ContainsFunc(run.earlierSteps, isInput)
