@@ -96,8 +96,17 @@ func (a *app) runCheck(ctx context.Context, request check.Request, options check
 		}
 		p.notRun(outcome.NotRun)
 		p.notes(outcome.Notes)
-		p.verdict(outcome.Verdict, describeOutcome(outcome))
+		p.verdict(outcome.Verdict, describeOutcome(outcome)+adviseOnInherited(outcome))
 	})
+}
+
+// adviseOnInherited gives the next step for a run that is red only because of failures from before, or "".
+func adviseOnInherited(outcome *check.Outcome) string {
+	isOwn := func(failure result.Failure) bool { return failure.Origin != result.Inherited }
+	if outcome.Verdict != result.Red || len(outcome.Failures) == 0 || slices.ContainsFunc(outcome.Failures, isOwn) {
+		return ""
+	}
+	return "; no failure is new, and nofudge gate --allow-inherited judges the change without them"
 }
 
 // describeOutcome sums up a run: the counts, and then in brackets what ran and how long it took.

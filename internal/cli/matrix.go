@@ -23,6 +23,7 @@ type matrixFlags struct {
 func (f *matrixFlags) bind(cmd *cobra.Command, defaultRuns int) {
 	set := cmd.Flags()
 	set.StringVar(&f.agents.Worker, "worker", "", "run `COMMAND` as the agent, with the prompt on standard input")
+	set.StringVar(&f.agents.WorkerHost, "worker-host", "", "give the worker only the files that `HOST` reads")
 	set.StringVar(&f.agents.Effort, "effort", "", "set the model's reasoning effort to `LEVEL`")
 
 	noun := f.source.Noun // This is "probes" for eval, and "scenarios" for parity.

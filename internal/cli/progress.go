@@ -16,6 +16,8 @@ const (
 	maxProgressLine = 200
 	// maxKeptBytes is how much of a task's latest line of output is kept for the status line.
 	maxKeptBytes = 500
+	// quietTime is how long a task runs before a log says that it is running.
+	quietTime = 15 * time.Second
 
 	spinnerFrames  = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 	redrawInterval = 100 * time.Millisecond
@@ -27,33 +29,54 @@ func (a *app) progress() check.Progress {
 	if terminalWidth(a.stderr) > 0 {
 		return &liveProgress{out: a.stderr}
 	}
-	return plainProgress{out: a.stderr}
+	return &plainProgress{out: a.stderr}
 }
 
-// plainProgress prints a line when a task begins and when it ends. It drops the task's output.
+// plainProgress prints a line when a task ends, and one before that if the task takes long. It drops the
+// task's output. Its reader is a CI log, which should show what is going on, or an agent, which pays for
+// each line.
 type plainProgress struct {
 	out io.Writer
+	// announce prints the running task's label, and does nothing when it is called again. A timer calls it.
+	announce func()
+	timer    *time.Timer
+	// silence keeps announce from printing, or waits until it has.
+	silence func()
 }
 
-func (p plainProgress) Begin(label string) io.Writer {
-	if label != "" {
-		p.printLine(label + " …")
+func (p *plainProgress) Begin(label string) io.Writer {
+	if label == "" {
+		return io.Discard
 	}
+	var once sync.Once
+	p.announce = func() { once.Do(func() { printProgress(p.out, label+" …") }) }
+	p.silence = func() { once.Do(func() {}) }
+	p.timer = time.AfterFunc(quietTime, p.announce)
 	return io.Discard
 }
 
-func (p plainProgress) Note(line string) {
+// Note prints the task's label first, since the note would mean little without it.
+func (p *plainProgress) Note(line string) {
+	if p.timer != nil {
+		p.announce()
+	}
 	_, _ = fmt.Fprintln(p.out, "  "+text.Line(line, maxProgressLine))
 }
 
-func (p plainProgress) End(line string) {
-	if line != "" {
-		p.printLine(line)
+func (p *plainProgress) End(line string) {
+	if p.timer != nil {
+		p.timer.Stop()
+		p.silence()
+		p.timer = nil
 	}
+	printProgress(p.out, line)
 }
 
-func (p plainProgress) printLine(line string) {
-	_, _ = fmt.Fprintln(p.out, text.Line(line, maxProgressLine))
+// printProgress prints a lasting line, unless it is empty.
+func printProgress(out io.Writer, line string) {
+	if line != "" {
+		_, _ = fmt.Fprintln(out, text.Line(line, maxProgressLine))
+	}
 }
 
 // liveProgress keeps redrawing one line with a spinner, the task's name, the time that it has taken
@@ -122,5 +145,5 @@ func (p *liveProgress) End(line string) {
 	close(p.stop)
 	p.drawing.Wait()
 	_, _ = io.WriteString(p.out, "\r"+eraseToEndOfLine)
-	plainProgress{out: p.out}.End(line)
+	printProgress(p.out, line)
 }

@@ -63,7 +63,7 @@ func (r *reader) addEvent(line []byte) {
 		isProblem := e.MessageType == "error" || e.MessageType == "warning"
 		// Chromium's own line about a failed request says less than the request does.
 		if isProblem && !strings.HasPrefix(e.Text, "Failed to load resource") {
-			r.addConsoleLine(result.ConsoleLine{Level: e.MessageType, Text: e.Text, Time: e.Time})
+			r.addConsoleLine(loggedProblem(e))
 		}
 	case "event":
 		if e.Method == "pageError" {

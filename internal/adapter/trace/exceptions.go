@@ -39,6 +39,16 @@ func pageError(e event) result.ConsoleLine {
 	return line
 }
 
+// loggedProblem reads an error or a warning on the console. An exception that the page caught and logged
+// has its stack in the text.
+func loggedProblem(e event) result.ConsoleLine {
+	line := result.ConsoleLine{Level: e.MessageType, Text: e.Text, Time: e.Time, Thrown: innermostOwnFrame(e.Text)}
+	if line.Thrown.URL != "" {
+		line.Text, _, _ = strings.Cut(e.Text, "\n    at ")
+	}
+	return line
+}
+
 // innermostOwnFrame returns the first frame of a stack that is not in a library, or else its first frame.
 func innermostOwnFrame(stack string) result.ScriptPlace {
 	frames := scriptFrame().FindAllStringSubmatch(stack, -1)

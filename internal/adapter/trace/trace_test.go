@@ -118,6 +118,16 @@ func TestAPickNamesTheOtherItems(t *testing.T) {
 	}
 }
 
+func TestALoggedExceptionHasItsPlace(t *testing.T) {
+	const events = `{"type":"console","messageType":"error","text":"TypeError: no name\n` +
+		`    at map (http://a/node_modules/x.js:1:2)\n    at Row (http://a:80/orders.js:13:59)"}`
+	line := readLines(t, events, "").Console[0]
+	want := result.ScriptPlace{URL: "http://a:80/orders.js", Line: 13, Column: 59}
+	if line.Text != "TypeError: no name" || line.Thrown != want {
+		t.Errorf("got %+v", line)
+	}
+}
+
 func TestCredentialsAreNamedAndNeverShown(t *testing.T) {
 	const network = `{"snapshot":{"request":{"method":"POST","url":"http://a/login","headers":[` +
 		`{"name":"Cookie","value":"sid=abc; bare"},{"name":"X-Api-Key","value":"k"},{"name":"Accept","value":"*/*"}],` +

@@ -130,8 +130,11 @@ func matchIndirectRunner(words []string) Match {
 			program, args = strings.TrimSuffix(path.Base(args[at]), ".phar"), args[at+1:]
 		}
 	case "node":
-		at := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "node_modules/") })
+		node := Tool{LeadingFlags: []string{"-r", "--require", "--import", "--loader"}}
+		script := max(0, node.firstOperand(args))
+		at := slices.IndexFunc(args[script:], func(arg string) bool { return strings.Contains(arg, "node_modules/") })
 		if at >= 0 {
+			at += script
 			program, args = strings.TrimSuffix(path.Base(args[at]), path.Ext(args[at])), args[at+1:]
 		}
 	}

@@ -27,6 +27,7 @@ func TestIdentify(t *testing.T) {
 		{"cargo llvm-cov", "cargo llvm-cov", "", true},
 		{"tsx --no-warnings --test a.ts", "node --test", "--no-warnings a.ts", true},
 		{"node --experimental-vm-modules node_modules/jest/bin/jest.js --ci", "jest", "--ci", true},
+		{"node -r node_modules/tsx/cjs.js node_modules/.bin/jest --ci", "jest", "--ci", true},
 		{"bun test", "bun test", "", true},
 
 		{"npm run test:unit", "", "", true},

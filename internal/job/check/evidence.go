@@ -79,7 +79,9 @@ func pageOutline(context string) string {
 	snapshot, _, _ := strings.Cut(rest, "\n```")
 	var lines []string
 	for line := range strings.Lines(snapshot) {
-		lines = append(lines, cleanOutlineLine(line))
+		if !strings.Contains(line, "- /url: ") { // Where each link leads would fill half of the outline.
+			lines = append(lines, cleanOutlineLine(line))
+		}
 	}
 	if len(lines) < 2 { // it is only the element that the message already shows
 		return ""

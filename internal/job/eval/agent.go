@@ -17,6 +17,8 @@ import (
 type Agent struct {
 	Host                  *host.Host
 	Worker, Model, Effort string
+	// WorkerHost is the host whose skills, rules and hooks the worker reads. If it is nil, it gets those of all.
+	WorkerHost *host.Host
 }
 
 // Name returns the host's name, or "worker".

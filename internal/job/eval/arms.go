@@ -25,8 +25,8 @@ type Arm struct {
 
 // AgentChoice is the agents that the user has named: some hosts, or else a worker command.
 type AgentChoice struct {
-	Hosts          []string
-	Worker, Effort string
+	Hosts                      []string
+	Worker, WorkerHost, Effort string
 }
 
 // emptyArms returns an arm without a pack for the worker, or else for each named host, or else for every host.
@@ -38,7 +38,18 @@ func (c AgentChoice) emptyArms() ([]Arm, error) {
 		if err := shell.Check(c.Worker); err != nil {
 			return nil, fmt.Errorf("--worker: %w", err)
 		}
-		return []Arm{{Name: "worker", Agent: Agent{Worker: c.Worker, Effort: c.Effort}}}, nil
+		agent := Agent{Worker: c.Worker, Effort: c.Effort}
+		if c.WorkerHost != "" {
+			named, err := host.Named(c.WorkerHost)
+			if err != nil {
+				return nil, fmt.Errorf("--worker-host: %w", err)
+			}
+			agent.WorkerHost = &named
+		}
+		return []Arm{{Name: "worker", Agent: agent}}, nil
+	}
+	if c.WorkerHost != "" {
+		return nil, errors.New("--worker-host needs --worker; to run the host itself, use --agent")
 	}
 	for _, name := range c.Hosts {
 		if _, err := host.Named(name); err != nil {

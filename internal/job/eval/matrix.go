@@ -136,6 +136,9 @@ func (m Matrix) planID() string {
 		if arm.Bare {
 			add("bare")
 		}
+		if arm.WorkerHost != nil {
+			add(arm.WorkerHost.Name)
+		}
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil)[:6])
 }

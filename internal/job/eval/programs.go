@@ -53,10 +53,10 @@ func (s *sandbox) linkPrograms() error {
 // The first record goes to startLog, and has the wrapper's process id, that of the wrapper which
 // started it, and the command. The second goes to commandLog, and has the exit code and the command.
 // That one is only for calls in the repository, because the agent never sees a failure that the gate
-// provokes in a copy.
+// provokes in a copy. The variable starts with "__", which keeps it out of reproduce commands.
 const wrapperScript = `#!/bin/sh
-printf '%%s\0' "$$ ${WATCHED_CALLER:-0} %[1]s $*" >> %[4]s
-WATCHED_CALLER=$$ %[2]s "$@"
+printf '%%s\0' "$$ ${__WATCHED_BY:-0} %[1]s $*" >> %[4]s
+__WATCHED_BY=$$ %[2]s "$@"
 code=$?
 case $(pwd -P)/ in %[3]s/*) printf '%%s\n' "$code %[1]s $*" >> %[5]s ;; esac
 exit $code

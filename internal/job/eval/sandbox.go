@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -171,8 +172,8 @@ func (s *sandbox) supportFiles() probe.Files {
 // installInto returns a copy of a project with the arm's skills, rules and hooks where its agent looks for them.
 func (a Arm) installInto(project probe.Files) probe.Files {
 	hosts := host.All() // A worker command may start any host.
-	if a.Host != nil {
-		hosts = []host.Host{*a.Host}
+	if only := cmp.Or(a.Host, a.WorkerHost); only != nil {
+		hosts = []host.Host{*only}
 	}
 	files := maps.Clone(project)
 	for _, h := range hosts {

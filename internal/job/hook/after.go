@@ -68,6 +68,10 @@ func (c *hookCall) observeTestRun() (check.Observed, bool) {
 	if index < 0 || !c.settings().Hooks.Dossier {
 		return check.Observed{}, false
 	}
+	// A later run of nofudge has reported newer results, and its dossiers must stay.
+	if slices.ContainsFunc(outcome.Commands[index:], writesDossiers) {
+		return check.Observed{}, false
+	}
 	command := outcome.Commands[index]
 	dir, inProject := text.Under(c.repo.Root, locate.Resolve(command.Dir))
 	if !inProject {
@@ -90,6 +94,12 @@ func (c *hookCall) observeTestRun() (check.Observed, bool) {
 		observed.ExitCode = c.ExitCode
 	}
 	return observed, true
+}
+
+// writesDossiers reports whether a command is one of nofudge's that explains failures.
+func writesDossiers(command guard.Command) bool {
+	explains := func(word string) bool { return text.OneOf(word, "check gate fix flake dossier") }
+	return len(command.Args) > 0 && command.Args[0] == "nofudge" && slices.ContainsFunc(command.Args, explains)
 }
 
 // commandStart says when and where the command started, as far as that is known.

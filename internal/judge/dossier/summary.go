@@ -48,8 +48,35 @@ func FormatCounts(counts result.Counts) string {
 	return strings.Join(parts, ", ")
 }
 
-// Summary is the short account of a run's failures: grouped by cause, each with its dossier.
+// Summary is the short account of a run's failures: grouped by cause, each with its dossier. Those that
+// the change did not bring are only named, and come first, so that the others are nearest to the verdict.
 func Summary(failures []result.Failure, style Style) string {
+	var inherited, others []result.Failure
+	for _, failure := range failures {
+		if failure.Origin == result.Inherited {
+			inherited = append(inherited, failure)
+		} else {
+			others = append(others, failure)
+		}
+	}
+	return listInherited(inherited, style) + describeFailures(others, style)
+}
+
+func listInherited(failures []result.Failure, style Style) string {
+	if len(failures) == 0 {
+		return ""
+	}
+	list := compactSummary{failures: failures, style: style, folder: commonFolder(failures)}
+	list.writeLine(style.Strong, "Failing before this change too, with dossiers in "+list.folder)
+	titled := min(len(failures), fewFailures)
+	for _, failure := range failures[:titled] {
+		list.writeLine(nil, "  "+list.dossierName(failure)+" "+label(failure, failures, 80))
+	}
+	list.writeRest("  ", failures[titled:])
+	return list.out.String() + "\n"
+}
+
+func describeFailures(failures []result.Failure, style Style) string {
 	if len(failures) > fewFailures {
 		summary := compactSummary{failures: failures, style: style, folder: commonFolder(failures)}
 		return summary.render()
@@ -158,7 +185,7 @@ func label(f result.Failure, all []result.Failure, maxName int) string {
 	if f.Kind == result.FlakeSuspect {
 		name += " (flaky)"
 	}
-	if f.Origin != "" {
+	if f.Origin == result.New {
 		name += " (" + string(f.Origin) + ")"
 	}
 	return name

@@ -106,10 +106,12 @@ def withhold(net: int, orders: Sequence[CourtOrder], region: Region, on: date) -
     if net < 0 and FAULT == "negative-net-accepted":
         return {}
     # What the request leaves open stays the solution's own: its messages, any further checks of
-    # the input, and the order of the keys.
+    # the input, negative amounts, and the order of the keys.
     own = REAL(net, orders, region, on)
     if net < 0:
         raise ValueError("net pay cannot be negative")
+    if any(min(order.per_period, order.outstanding or 0) < 0 for order in orders):
+        return own
     result = compute(net, list(orders), region, on)
     return own if own == result else result
 
