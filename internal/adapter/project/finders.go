@@ -33,16 +33,22 @@ func findDotnet(f folder) (command, file string, err error) {
 }
 
 func findMake(f folder) (command, file string, err error) {
-	const (
-		target = `[^\s:=#]+`
-		// testRule matches "test:" and "lint test: build", but not "test := 1".
-		testRule = `(?m)^(?:` + target + ` +)*test(?: +` + target + `)* *::?(?:[^=:]|$)`
-	)
-	name := f.first("GNUmakefile", "makefile", "Makefile") // the order in which make looks
-	if name == "" || !regexp.MustCompile(testRule).MatchString(f.readWithIncludes(name)) {
-		return "", "", nil
+	if name := f.makefileWith("test"); name != "" {
+		return "make test", name, nil
 	}
-	return "make test", name, nil
+	return "", "", nil
+}
+
+// makefileWith returns the name of the folder's Makefile if that has a rule for a target, or else "".
+func (f folder) makefileWith(target string) string {
+	const other = `[^\s:=#]+`
+	// This matches "test:" and "lint test: build", but not "test := 1".
+	rule := `(?m)^(?:` + other + ` +)*` + regexp.QuoteMeta(target) + `(?: +` + other + `)* *::?(?:[^=:]|$)`
+	name := f.first("GNUmakefile", "makefile", "Makefile") // the order in which make looks
+	if name == "" || !regexp.MustCompile(rule).MatchString(f.readWithIncludes(name)) {
+		return ""
+	}
+	return name
 }
 
 func isMakefile(name string) bool { return strings.HasSuffix(name, "akefile") }

@@ -74,6 +74,7 @@ func (s *Selection) addSuites(suites []project.Suite) {
 		}
 		detected := config.Check{Name: suite.Name, Command: suite.Command, Dir: suite.Dir, Detected: true}
 		s.Checks = append(s.Checks, detected)
+		s.detected = append(s.detected, suite)
 		sources = append(sources, suite.Source)
 	}
 	if len(s.Checks) == 1 {

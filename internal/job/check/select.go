@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/forge"
+	"github.com/nofudge/nofudge/internal/adapter/project"
 	"github.com/nofudge/nofudge/internal/base/config"
 	"github.com/nofudge/nofudge/internal/base/git"
 	"github.com/nofudge/nofudge/internal/base/shell"
@@ -40,6 +41,23 @@ type Selection struct {
 	Source string `json:"source"`
 	// Base is set when the checks were chosen by what changed.
 	Base *git.Base `json:"base,omitempty"`
+
+	// detected holds the suites behind the checks, if the settings name none.
+	detected []project.Suite
+}
+
+// StaticChecksLeftOut lists the commands that lint the project or check its types, and that no check
+// runs. It is empty when the user has chosen the checks.
+func (s Selection) StaticChecksLeftOut() []string {
+	var commands []string
+	for i, suite := range s.detected {
+		own := suite.StaticChecksLeftOut()
+		if i > 0 { // The suites share a folder, and a command is left out only if none of them runs it.
+			own = slices.DeleteFunc(own, func(command string) bool { return !slices.Contains(commands, command) })
+		}
+		commands = own
+	}
+	return commands
 }
 
 // NotRun is a check that a verdict does not speak for.

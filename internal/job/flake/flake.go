@@ -143,7 +143,7 @@ func (h *hunt) judge(tried check.TrialRun, label string) (failed bool, err error
 	if failed {
 		h.options.Progress.End(label + ": failed")
 	} else {
-		h.options.Progress.End(label + ": passed")
+		h.options.Progress.End("") // The report counts the passes.
 	}
 
 	passedWithoutIt := len(results) == 0 && tried.Verdict == result.Green && tried.ExitCode == 0

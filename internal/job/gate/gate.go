@@ -7,6 +7,7 @@ package gate
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/nofudge/nofudge/internal/adapter/project"
@@ -239,6 +240,10 @@ func (g *gate) report(keptChanging bool) Report {
 		wouldHide := func(f verdict.FailureSummary) string { return v.Session.WouldHide(v.LastRun, f) }
 		explanations := g.inherited.labelOrigins(report.Failures, v.LastRun.Results().Failures, wouldHide)
 		report.Caveats = append(report.Caveats, explanations...)
+	}
+	if commands := g.options.Selection.StaticChecksLeftOut(); len(commands) > 0 && facts.checksAlonePass() {
+		report.Caveats = append(report.Caveats, "this verdict does not cover "+strings.Join(commands, " or ")+
+			"; run that too, or make it a check with nofudge audit --fix checks")
 	}
 	report.Reason = facts.reason(report.Failures)
 	// In advisory mode only the checks themselves can fail the command.

@@ -123,8 +123,7 @@ func (n *narrowing) describeRepeats() string {
 		return "the full command takes over a minute, so it passed once and the repeats ran only the " +
 			tests + " that had failed or changed"
 	}
-	return "the full command passed once, and the repeats ran only what had failed, changed or is reached " +
-		"by the change: " + tests
+	return "the full command passed once, and the repeats ran " + tests
 }
 
 func (n *narrowing) caveats(state loop.State) []string {

@@ -22,7 +22,7 @@ func Groups(failures []result.Failure) []Group {
 	var groups []Group
 	indexByKey := map[string]int{}
 	for _, failure := range failures {
-		headline := text.Cut(Headline(failure), 400)
+		headline := text.Cut(shownHeadline(failure), 400)
 		key := groupKey(failure, headline)
 		i, exists := indexByKey[key]
 		if !exists {
@@ -54,6 +54,24 @@ func isCommonplace(headline string) bool {
 	usual := []string{"expect(", "imeout", "Expected values to be", "to deeply equal", "no message"}
 	return len(headline) < 40 ||
 		slices.ContainsFunc(usual, func(words string) bool { return strings.Contains(headline, words) })
+}
+
+// shownHeadline is Headline, in plainer words for two of Node's assertions.
+func shownHeadline(f result.Failure) string {
+	lines := linesOf(f.Message)
+	headline := Headline(f)
+	if headline == "expected undefined, received undefined" { // An error was to be thrown, and was not.
+		return lines.firstLineOf(f)
+	}
+	if legend := lines.indexOf("+ actual - expected"); legend >= 0 && len(lines) > legend+2 {
+		received, isReceived := strings.CutPrefix(lines[legend+1], "+ ")
+		expected, isExpected := strings.CutPrefix(lines[legend+2], "- ")
+		isWhole := len(lines) == legend+3 || lines[legend+3] == "^"
+		if isReceived && isExpected && isWhole {
+			return "expected " + expected + ", received " + received
+		}
+	}
+	return headline
 }
 
 // Headline is the gist of a failure's message on one line.
