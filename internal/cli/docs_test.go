@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -93,7 +95,7 @@ func TestEveryCommandAndFlagThatIsWrittenDownExists(t *testing.T) {
 	root := (&app{}).rootCommand()
 	root.InitDefaultVersionFlag()
 	root.InitDefaultCompletionCmd()
-	const pages = "{*.md,docs/*.md,skills/**/*.md,internal/job/**/*.md,templates/**/*.{md,tmpl}}"
+	const pages = "{*.md,docs/**/*.md,skills/**/*.md,internal/job/**/*.md,templates/**/*.{md,tmpl}}"
 	callCount := 0
 	for _, page := range globRepository(t, pages) {
 		for _, call := range findDocumentedCalls(readRepositoryFile(t, page)) {
@@ -123,6 +125,44 @@ func TestEveryCommandAndFlagThatIsWrittenDownExists(t *testing.T) {
 
 func namesUnknownSubcommand(cmd *cobra.Command, args []string) bool {
 	return cmd.HasSubCommands() && len(args) > 0 && !strings.HasPrefix(args[0], "-")
+}
+
+// anchorsOf returns the anchors that GitHub gives to the headings of a page.
+func anchorsOf(page string) []string {
+	punctuation := regexp.MustCompile(`[^\pL\d _-]`)
+	var anchors []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		anchor := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(anchor, " ", "-"))
+	}
+	return anchors
+}
+
+func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^):\s]+)\)`)
+	for _, page := range globRepository(t, "{README.md,docs/**/*.md}") {
+		for _, match := range link.FindAllStringSubmatch(readRepositoryFile(t, page), -1) {
+			file, anchor, hasAnchor := strings.Cut(match[1], "#")
+			target := page
+			if file != "" {
+				target = path.Join(path.Dir(page), file)
+			}
+			if _, err := os.Stat(repositoryRoot + target); err != nil {
+				t.Errorf("%s: there is no %s", page, target)
+			} else if hasAnchor && !slices.Contains(anchorsOf(readRepositoryFile(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
+			}
+		}
+	}
+}
+
+func TestTheIndexListsEveryPage(t *testing.T) {
+	index := readRepositoryFile(t, "docs/README.md")
+	for _, page := range globRepository(t, "docs/*/*.md") {
+		if !strings.Contains(index, "("+strings.TrimPrefix(page, "docs/")+")") {
+			t.Errorf("docs/README.md has no link to %s", page)
+		}
+	}
 }
 
 func TestEveryCommandsHelpHasAnExampleAndFitsATerminal(t *testing.T) {
@@ -170,7 +210,7 @@ func TestRulesKeepTheirCanariesAndPagesTheirCounts(t *testing.T) {
 func TestTheSettingsThatAreWrittenDownAreValid(t *testing.T) {
 	tomlBlock := regexp.MustCompile("(?s)```toml\n(.*?)```")
 	blockCount := 0
-	for _, page := range globRepository(t, "docs/*.md") {
+	for _, page := range globRepository(t, "docs/**/*.md") {
 		for _, match := range tomlBlock.FindAllStringSubmatch(readRepositoryFile(t, page), -1) {
 			blockCount++
 			if err := validateSettings([]byte(match[1])); err != nil {

@@ -1,4 +1,4 @@
-# nofudge's gate, as a job for a GitLab pipeline to include. docs/pipelines.md shows how.
+# nofudge's gate, as a job for a GitLab pipeline to include. docs/guides/pull-requests.md shows how.
 # What follows the header is the job that audit --fix writes. UPDATE_JOB=1 go test ./internal/job/audit renews it.
 spec:
   inputs:

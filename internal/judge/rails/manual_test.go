@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheManualsExamples(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/rails.md")
+	manual, err := os.ReadFile("../../../docs/reference/rails.md")
 	if err != nil {
 		t.Fatal(err)
 	}
