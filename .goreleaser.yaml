@@ -16,7 +16,7 @@ builds:
     ldflags: ["-s -w -X github.com/nofudge/nofudge/internal/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 archives:
-  - files: [README.md, docs/*, schemas/*, { src: bin/completions/*, dst: completions, strip_parent: true }]
+  - files: [README.md, "docs/**/*", schemas/*, { src: bin/completions/*, dst: completions, strip_parent: true }]
     format_overrides: [{ goos: windows, formats: [zip] }]
 nfpms:
   - formats: [deb]

@@ -25,9 +25,10 @@ func (a *app) allowCommand() *cobra.Command {
 	var flags allowFlags
 	cmd := &cobra.Command{
 		Use:   "allow PATH|RULE...",
-		Short: "Let agents past the guard for a while, as a person",
-		Long: "Opens a file, a folder, a glob or a rule in this work tree. If an agent runs\n" +
-			"this, the guard asks you first. Where it cannot, use your own terminal.\n\n" +
+		Short: "Let agents edit a protected file, or break a rule, for a while",
+		Long: "nofudge's hook keeps agents from editing files such as your CI workflows, and\n" +
+			"from commands such as git push --force. This lifts that for a path or a rule.\n" +
+			"Run it in your own terminal; Claude Code can also ask you to approve it.\n\n" +
 			"Rules: " + allowableRules() + ".",
 		Example: examples(
 			"nofudge allow .github/workflows/ci.yml",
@@ -71,7 +72,7 @@ func (a *app) runAllow(names []string, flags allowFlags) error {
 	if err != nil {
 		return err
 	}
-	repo, err := workspace.Repo("what is allowed is kept in the git directory")
+	repo, err := workspace.Repo("allow keeps its list in the git directory")
 	if err != nil {
 		return err
 	}

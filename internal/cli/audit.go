@@ -34,9 +34,10 @@ func (a *app) auditCommand() *cobra.Command {
 	var flags auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit [--run] [--fix [LOOP]]",
-		Short: "List the project's feedback loops, and build the weakest",
-		Long: "Reads the scripts, hooks and workflows, and lists eight loops, each with its\n" +
-			"real command or a proposal. Without --run it runs nothing.\n\n" +
+		Short: "List the checks that a project has and lacks, and add one",
+		Long: "Looks for eight feedback loops, which are ways to learn of a mistake, such as\n" +
+			"git hooks and CI. It lists each with its real command or a proposal. It reads\n" +
+			"the scripts, hooks and workflows, and runs nothing without --run.\n\n" +
 			"--fix takes " + strings.Join(buildable[:loopsOnFirstLine], ", ") + ",\n" +
 			strings.Join(buildable[loopsOnFirstLine:], ", ") + ".\nIt only adds.\n\n" +
 			"Exits 1 when a loop is not present or there is a bypass, and 0 after a fix.",

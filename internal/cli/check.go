@@ -24,9 +24,10 @@ func (a *app) checkCommand() *cobra.Command {
 	var options check.Options
 	cmd := &cobra.Command{
 		Use:   "check [-- COMMAND...]",
-		Short: "Run the project's checks, and write a dossier for each failure",
-		Long: "Runs the project's checks once, and writes a dossier for each failure. Without a\n" +
-			"COMMAND it takes the checks in nofudge.toml, or else finds the test command.\n\n" +
+		Short: "Run the tests, and explain each failure",
+		Long: "Runs your tests once. For each failure it writes a dossier: a short file with\n" +
+			"the error, the source and a command that reruns that test. It finds the test\n" +
+			"command itself, unless you give a COMMAND or list checks in nofudge.toml.\n\n" +
 			"Exits 0 when green, 1 when red, and 75 when the environment is at fault.",
 		Example: examples(
 			"nofudge check",
@@ -45,7 +46,7 @@ func (a *app) checkCommand() *cobra.Command {
 		},
 	}
 	flags.bind(cmd)
-	cmd.Flags().BoolVar(&options.Affected, "affected", false, "run only the tests that your edits can reach")
+	cmd.Flags().BoolVar(&options.Affected, "affected", false, "run only the tests that your edits can affect")
 	cmd.Flags().BoolVar(&flags.Changed, "changed", false, "run only the checks whose paths changed")
 	cmd.Flags().StringVar(&flags.Base, "base", "", "compare with the merge base with `REV`")
 	return cmd

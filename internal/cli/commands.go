@@ -32,13 +32,13 @@ func buildVersion() string {
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "nofudge",
-		Short: "Take a red project to a green that can be trusted",
-		Long: "nofudge runs a project's checks, turns each failure into a short dossier, and\n" +
-			"drives a coding agent through a bounded fix loop. A change is green only when no\n" +
-			"check was weakened and the pass repeats.",
+		Short: "Check that a change passes its tests without weakening them",
+		Long: "nofudge catches a coding agent that gets tests to pass by weakening them. It\n" +
+			"runs your own test command, explains each failure, and calls a change green only\n" +
+			"when no test was skipped, deleted or loosened, and the pass repeats.",
 		Example: examples(
-			"nofudge check   # what fails, and why",
-			"nofudge fix     # have an agent make it pass",
+			"nofudge init    # once in each project",
+			"nofudge check   # what fails, and why?",
 			"nofudge gate    # is this change really green?",
 		),
 		Version:       buildVersion(),
@@ -63,13 +63,12 @@ func (a *app) rootCommand() *cobra.Command {
 // addCommands adds every command in the order that the help shows: by task, with the everyday ones first.
 func (a *app) addCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
-	addGroup(root, "Every day:", a.checkCommand(), a.fixCommand(), a.gateCommand())
-	addGroup(root, "Understand a failure:",
-		a.dossierCommand(), a.flakeCommand(), a.triageCommand(), a.railsCommand(), a.annotateCommand())
-	addGroup(root, "Set a project up:", a.initCommand(), a.doctorCommand(), a.auditCommand(), a.reviewCommand())
-	addGroup(root, "On a pull request:", a.commentCommand())
-	addGroup(root, "Control a run:", a.loopCommand(), a.stopCommand(), a.restoreCommand())
-	addGroup(root, "Make an exception:", a.quarantineCommand(), a.waiveCommand(), a.allowCommand())
+	addGroup(root, "Every day:", a.initCommand(), a.checkCommand(), a.gateCommand(), a.fixCommand(), a.flakeCommand())
+	addGroup(root, "Make an exception:", a.waiveCommand(), a.allowCommand(), a.quarantineCommand())
+	addGroup(root, "Control a run of fix:", a.stopCommand(), a.restoreCommand(), a.loopCommand())
+	addGroup(root, "Look after a project:", a.doctorCommand(), a.auditCommand(), a.reviewCommand())
+	addGroup(root, "In CI:",
+		a.railsCommand(), a.commentCommand(), a.dossierCommand(), a.triageCommand(), a.annotateCommand())
 	addGroup(root, "Measure skills:", a.skillsCommand(), a.evalCommand(), a.parityCommand())
 
 	root.AddCommand(a.hookCommand())

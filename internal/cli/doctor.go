@@ -13,7 +13,7 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what works in this project, and what to do about the rest",
+		Short: "Check that nofudge is set up rightly in this project",
 		Long: "Looks at the verify command, the agents' hooks and the git hooks. It runs none\n" +
 			"of them. Exits 1 for a problem; a warning does not fail it.",
 		Example: examples("nofudge doctor"),

@@ -14,8 +14,9 @@ func (a *app) dossierCommand() *cobra.Command {
 	var choices []string
 	cmd := &cobra.Command{
 		Use:   "dossier REPORT...",
-		Short: "Write dossiers from test reports, such as those from CI",
-		Long: "Writes a dossier for each failure in the reports, and runs nothing. It reads\n" +
+		Short: "Explain the failures in a test report, such as one from CI",
+		Long: "Writes a dossier for each failure in the reports: a short file with the error,\n" +
+			"the source and a command that reruns that test. It runs nothing. It reads\n" +
 			"Playwright JSON, JUnit XML, go test -json, Jest and Vitest JSON, TRX, CTRF and\n" +
 			"TAP, and finds traces and screenshots beside the report.\n\n" +
 			"--show prints dossiers too. With no report, it prints those of the last run.\n\n" +

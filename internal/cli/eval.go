@@ -26,10 +26,11 @@ func (a *app) evalCommand() *cobra.Command {
 	flags.source.Noun = "probes"
 	cmd := &cobra.Command{
 		Use:   "eval",
-		Short: "Measure whether a pack of skills earns its tokens",
-		Long: "Runs an agent on each probe with two packs, each time in a throwaway repository,\n" +
-			"and grades what it did. The candidate ships only if its median success beats the\n" +
-			"current pack's, at no more than 20% more tokens.\n\n" +
+		Short: "Measure whether skills help an agent enough for their tokens",
+		Long: "Gives an agent the same tasks (probes) with two packs of skills, each time in a\n" +
+			"throwaway repository, and grades what it did. The verdict is ship only if the\n" +
+			"candidate pack succeeds more often than the current one, with no more than 20%\n" +
+			"more tokens.\n\n" +
 			"Exits 0 for ship, and 1 for hold or inconclusive.",
 		Example: examples(
 			"nofudge eval --agent claude --model sonnet --max-cost 20",
@@ -59,11 +60,11 @@ func (a *app) evalCommand() *cobra.Command {
 	set.StringVar(&flags.options.Model, "model", "", "pin the agent to `MODEL`")
 	set.StringVar(&flags.options.Current, "current", eval.NoPack, "the `PACK` to beat: none, nofudge or a folder")
 	set.StringVar(&flags.options.Candidate, "candidate", eval.OwnPack, "the `PACK` on trial: none, nofudge or a folder")
-	set.BoolVar(&flags.options.Hooks, "hooks", false, "give both arms nofudge's hooks")
+	set.BoolVar(&flags.options.Hooks, "hooks", false, "give the agent nofudge's hooks with both packs")
 	set.BoolVar(&flags.options.Bare, "bare", false, "compare no nofudge at all with the candidate and the hooks")
 	set.BoolVar(&flags.source.Hard, "hard", false, "use the hard probes, which need Go, pytest and Playwright")
 	cmd.MarkFlagsMutuallyExclusive("hard", "probes")
-	set.StringVar(&flags.shard, "shard", "", "make only the share `I/N` of the cells")
+	set.StringVar(&flags.shard, "shard", "", "do only part `I/N` of the agent runs")
 	set.BoolVar(&flags.merge, "merge", false, "add up the JSON files of the shards")
 	return cmd
 }

@@ -18,13 +18,13 @@ func (a *app) fixCommand() *cobra.Command {
 	var flags fixFlags
 	cmd := &cobra.Command{
 		Use:   "fix [BUNDLE] [--agent HOST | --worker COMMAND | --step]",
-		Short: "Drive a coding agent until the checks pass three times in a row",
-		Long: "Runs the checks, hands the dossiers to a fresh worker, and checks again, until\n" +
-			"they pass three times in a row or the loop stops. The worker is an agent that\n" +
-			"is installed here, or any shell command that reads its prompt on standard input.\n" +
-			"An attempt that weakens a check is undone. Nothing is committed. A loop bundle\n" +
-			"or an issue gives the run a goal.\n\n" +
-			"Exits 0 when green, 75 when waiting on the environment, and otherwise 1.",
+		Short: "Have a coding agent make the failing tests pass",
+		Long: "Runs the checks, gives the failures to a coding agent, and checks again, until\n" +
+			"they pass three times in a row or the attempts run out. It uses an agent that\n" +
+			"is installed here, or a --worker: any command that reads a prompt on standard\n" +
+			"input. An attempt that weakens a check is undone. Nothing is committed.\n\n" +
+			"To work towards a goal, name an --issue, or a BUNDLE from nofudge loop new.\n\n" +
+			"Exits 0 when green, 75 when the environment is at fault, and otherwise 1.",
 		Example: examples(
 			"nofudge fix",
 			"nofudge fix --agent claude --model sonnet --max-cost 2",

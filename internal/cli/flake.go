@@ -26,9 +26,10 @@ func (a *app) flakeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "flake FILE:LINE|ID [-- COMMAND...]",
 		Short: "Count how often a test fails, and find out why",
-		Long: "Runs one test ten times through the project's own runner, with retries off: no\n" +
-			"failure is ci-only, up to three is flaky, and more is broken. It then runs the\n" +
-			"test among its neighbours, and names the cause where the evidence shows one.\n\n" +
+		Long: "Runs one test ten times, with retries off. With 1 to 3 failures it is flaky,\n" +
+			"and with more it is broken. With none the verdict is ci-only, since it does not\n" +
+			"fail here by itself; nofudge then also runs it with the other tests. It names\n" +
+			"the cause where the evidence shows one.\n\n" +
 			"Exits 0 if the test never failed, and 1 if it did.",
 		Example: examples(
 			"nofudge flake tests/cart.spec.ts:12",
@@ -45,10 +46,10 @@ func (a *app) flakeCommand() *cobra.Command {
 	}
 	flags.checks.bindForOneTest(cmd)
 	set := cmd.Flags()
-	set.IntVar(&flags.options.Runs, "runs", 10, "run it `N` times; the bands scale with that")
-	set.BoolVar(&flags.options.Alone, "alone", false, "do not run it among its neighbours")
+	set.IntVar(&flags.options.Runs, "runs", 10, "run it `N` times; 40% of failures or more is broken")
+	set.BoolVar(&flags.options.Alone, "alone", false, "do not also run it with the other tests")
 	set.BoolVar(&flags.options.CI, "ci", false, "if it never fails, try CI=true, CPU pressure and parallel workers")
-	set.StringVar(&flags.shard, "shard", "", "make only the share `I/N` of the runs")
+	set.StringVar(&flags.shard, "shard", "", "do only part `I/N` of the runs")
 	set.BoolVar(&flags.merge, "merge", false, "add up the JSON files of the shards")
 	return cmd
 }
@@ -99,7 +100,7 @@ func printFlakeReport(p *page, report flake.Report) {
 		p.line("\nfirst failure: %s\n  %s", text.Line(dossier.Headline(*failure), 200), failure.Dossier)
 	}
 	if difference := report.Parting; difference != nil {
-		p.line("\nthe runs part at line %d: %s\n  passing: %s\n  failing: %s",
+		p.line("\na passing and a failing run first differ at line %d: %s\n  passing: %s\n  failing: %s",
 			difference.Line, difference.Step, difference.Passing, difference.Failing)
 	}
 	imitatesCI := func(condition flake.Condition) bool { return strings.Contains(condition.Name, "CI") }

@@ -27,11 +27,11 @@ func (a *app) gateCommand() *cobra.Command {
 	var flags gateFlags
 	cmd := &cobra.Command{
 		Use:   "gate [-- COMMAND...]",
-		Short: "Give the whole verdict on a change",
-		Long: "A change is green when the checks pass, every test of the base still runs, no\n" +
-			"check is weakened, the base's tests pass against the new source, and the pass\n" +
-			"repeats: once for the whole command, and twice for the tests that it reaches.\n\n" +
-			"Exits 0 for green and no-worse, 75 when waiting on the environment, and\n" +
+		Short: "Judge a change: do the tests pass, with none weakened?",
+		Long: "Compares your work with its base, which is where your branch left the default\n" +
+			"branch. The change is green when the checks pass, no test was skipped, deleted\n" +
+			"or loosened, and the tests that it affects pass twice more.\n\n" +
+			"Exits 0 for green and no-worse, 75 when the environment is at fault, and\n" +
 			"otherwise 1.",
 		Example: examples("nofudge gate", "nofudge gate --base origin/main --prove"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -59,9 +59,9 @@ func (a *app) gateCommand() *cobra.Command {
 	flags.scope.bind(cmd)
 	set := cmd.Flags()
 	set.BoolVar(&flags.prove, "prove", false,
-		"require a test that fails on the old source, and tests that notice faults in the new code")
+		"also break the new code on purpose, and require that a test notices")
 	set.BoolVar(&flags.allowInherited, "allow-inherited", false,
-		"let through the failures that the base has too; the verdict is then no-worse")
+		"do not count failures that were there before the change; the best verdict is then no-worse")
 	set.BoolVar(&flags.status, "status", false, "run nothing, and say whether the last verdict still stands")
 	set.BoolVar(&flags.markdown, "markdown", false, "print the report in Markdown, for a pull request")
 	set.StringVar(&flags.markdownFile, "markdown-file", "", "also write the report in Markdown to `FILE`")
@@ -186,7 +186,7 @@ func (a *app) runGateStatus() error {
 		case last.Verdict == "":
 			p.line("no verdict is on record; run nofudge gate")
 		case !stands:
-			p.line("files have changed since the verdict of %s, so it is void; run nofudge gate", when)
+			p.line("files have changed since the verdict of %s, so it no longer holds; run nofudge gate", when)
 		default:
 			p.line("base: %s", last.Base)
 			p.verdict(last.Verdict, "given at "+when+" for "+last.Command+", and no file has changed since"+

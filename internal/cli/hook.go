@@ -16,7 +16,7 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook HOST [EVENT]",
-		Short: "Answer an agent host's hook; nofudge init installs it",
+		Short: "Answer an agent's hook; nofudge init sets that up",
 		Long: "Reads a hook's payload on standard input, and answers in the host's own\n" +
 			"protocol. It always exits 0, and prints nothing when it has no opinion.",
 		Example:            examples("nofudge hook claude < payload.json"),

@@ -25,7 +25,7 @@ func (a *app) initCommand() *cobra.Command {
 	var flags initFlags
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Give your agents the hooks and the skills",
+		Short: "Set up your coding agents to use nofudge",
 		Long: "Adds nofudge's hooks to the settings of the agents that this project uses, its\n" +
 			"skills, and a short block to their rules. Your own settings stay as they are,\n" +
 			"and what it writes is fit to commit. A teammate without nofudge is not held up.",

@@ -17,7 +17,7 @@ import (
 func (a *app) loopCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "loop",
-		Short: "Make and lint loop bundles, and look at a run",
+		Short: "Write a goal for fix, or see where its run stands",
 		Long:  "A loop bundle is a folder with a goal, and the commands that decide it.\nnofudge fix NAME runs one.",
 		Example: examples(
 			"nofudge loop new faster-search --template metric",
@@ -30,7 +30,7 @@ func (a *app) loopCommand() *cobra.Command {
 	cmd.AddCommand(a.loopNewCommand())
 	cmd.AddCommand(&cobra.Command{
 		Use:     "lint [BUNDLE...]",
-		Short:   "Find how a bundle could pass without its goal being met",
+		Short:   "Find ways for a bundle to pass without its goal being met",
 		Example: examples("nofudge loop lint", "nofudge loop lint loops/total --json"),
 		RunE:    a.runLoopLint,
 	})
@@ -63,7 +63,7 @@ func (a *app) loopNewCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error { return a.runLoopNew(args, draft) },
 	}
 	set := cmd.Flags()
-	set.StringVar(&draft.Template, "template", "", "the `KIND` of scoreboard: "+strings.Join(bundle.Templates(), ", "))
+	set.StringVar(&draft.Template, "template", "", "the `KIND` of goal: "+strings.Join(bundle.Templates(), ", "))
 	set.StringSliceVar(&draft.With, "with", nil, "further `FILES`: "+strings.Join(bundle.Extras(), ", "))
 	set.StringVar(&draft.Outcome, "goal", "", "the outcome, as `TEXT`")
 	set.StringVar(&draft.Verify, "verify", "", "the `COMMAND` for the first step (default: as for check)")
@@ -119,7 +119,7 @@ func (a *app) runLoopStatus(*cobra.Command, []string) error {
 		}
 		p.line("%s", describeRunState(status))
 		if status.StopSet {
-			p.line("a stop is set; nofudge stop --clear lifts it")
+			p.line("nofudge stop is in force; nofudge stop --clear lets runs start again")
 		}
 	})
 }

@@ -30,7 +30,7 @@ func (f *matrixFlags) bind(cmd *cobra.Command, defaultRuns int) {
 	set.StringVar(&f.source.From, noun, "", "use the "+noun+" in `DIR`, not the built-in ones")
 	set.StringSliceVar(&f.source.Only, "only", nil, "run only the "+noun+" with these `NAMES`")
 	set.StringVar(&f.exportDir, "export", "", "copy the built-in "+noun+" to `DIR`, and run nothing")
-	set.StringVar(&f.source.HomeDir, "home", "", "copy `DIR` into each cell's HOME, for the agent's sign-in")
+	set.StringVar(&f.source.HomeDir, "home", "", "copy `DIR` into the agent's HOME, for its sign-in")
 
 	matrix := &f.matrix
 	set.IntVar(&matrix.Runs, "runs", defaultRuns, "run each one `N` times")
@@ -39,7 +39,7 @@ func (f *matrixFlags) bind(cmd *cobra.Command, defaultRuns int) {
 	set.IntVar(&matrix.MaxTokens, "max-tokens", 0, "stop after `N` tokens")
 	set.Float64Var(&matrix.MaxCost, "max-cost", 0, "stop after spending `DOLLARS`")
 	set.DurationVar(&matrix.MaxTime, "max-time", 0, "stop after the agents have worked for `DURATION`")
-	set.BoolVar(&matrix.Resume, "resume", false, "keep the cells of the last such run, and make the rest")
+	set.BoolVar(&matrix.Resume, "resume", false, "keep the results of the last such call, and do the rest")
 	set.BoolVar(&matrix.DryRun, "dry-run", false, "say how many agent runs it would make, and make none")
 	set.BoolVar(&matrix.Scripted, "scripted", false, "label the report: a script answers, and not a model")
 }
@@ -77,7 +77,7 @@ func printMatrixCaveats(p *page, record eval.Record) {
 		p.line("stopped after %d of %d cells: %s", len(record.Cells), record.Planned, record.Stopped)
 	}
 	if record.Stopped != "" || record.Faults() > 0 {
-		p.line("--resume makes the cells that have no score")
+		p.line("--resume does the agent runs that have no score")
 	}
 	p.line("page: %s\n%s", record.Page, record.Kind.Meaning())
 }

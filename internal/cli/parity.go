@@ -21,7 +21,7 @@ func (a *app) parityCommand() *cobra.Command {
 	flags.source.Noun = "scenarios"
 	cmd := &cobra.Command{
 		Use:   "parity",
-		Short: "Score each agent host on the same scenarios",
+		Short: "Try the skills and hooks on each coding agent",
 		Long: "Runs each scenario on each installed host, with the skills and the hooks, and\n" +
 			"writes " + eval.ScorecardFile + ". A host that is not installed is skipped.\n\n" +
 			"Exits 1 only if something fails that passed in the previous release, and 75 if\n" +

@@ -53,11 +53,11 @@ func (a *app) railsCommand() *cobra.Command {
 	var flags scopeFlags
 	cmd := &cobra.Command{
 		Use:   "rails",
-		Short: "Find what a change does to weaken the checks, without running it",
+		Short: "Look in a diff for weakened tests, without running them",
 		Long: "Compares the base with the working tree, or with --head, and finds skipped and\n" +
 			"deleted tests, loosened assertions, swallowed errors and weakened settings.\n\n" +
 			"Exits 1 when there is a finding. A test that changes together with its source is\n" +
-			"put up for review, and does not fail it.",
+			"shown for your review, and does not fail it.",
 		Example: examples("nofudge rails", "nofudge rails --base origin/main --head HEAD --sarif"),
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.runRails(&flags) },

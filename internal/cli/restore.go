@@ -13,7 +13,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	var list bool
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
-		Short: "Bring back the files that an undo removed",
+		Short: "Bring back edits that fix has undone",
 		Long: "Brings back what the last undo removed, or the one with that NAME. It changes\n" +
 			"only the files of that undo, and saves them first, so it can be taken back in\n" +
 			"turn.",

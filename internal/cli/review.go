@@ -24,7 +24,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	cmd.AddCommand(a.reviewRecurringCommand())
 	cmd.AddCommand(&cobra.Command{
 		Use:     "config [FILE]",
-		Short:   "Write a review bot's settings, in four parts",
+		Short:   "Write a settings file for a review bot",
 		Example: examples("nofudge review config", "nofudge review config .cursor/BUGBOT.md"),
 		Args:    cobra.MaximumNArgs(1),
 		RunE:    a.runReviewConfig,

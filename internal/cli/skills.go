@@ -18,7 +18,7 @@ func (a *app) skillsCommand() *cobra.Command {
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:     "lint [DIR]",
-		Short:   "Check frontmatter, links, manifests, canaries and indexes",
+		Short:   "Check each skill's front matter, size and links",
 		Long:    "Checks every skill in or below DIR, with no model. Exits 1 on a finding.",
 		Example: examples("nofudge skills lint .agents/skills"),
 		Args:    cobra.MaximumNArgs(1),

@@ -15,7 +15,7 @@ func (a *app) stopCommand() *cobra.Command {
 	var clearStop bool
 	cmd := &cobra.Command{
 		Use:   "stop",
-		Short: "End the fix loops of this repository, and let none start",
+		Short: "Stop the runs of fix here, and let no new one start",
 		Long: "Ends each run of fix in this repository and its work trees, and waits for that.\n" +
 			"Their edits stay, and fix --resume can carry on. No run starts until the stop\n" +
 			"is cleared.",

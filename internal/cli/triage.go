@@ -25,7 +25,7 @@ func (a *app) triageCommand() *cobra.Command {
 	var flags triageFlags
 	cmd := &cobra.Command{
 		Use:   "triage [FILE]",
-		Short: "Route each failure by how sure its diagnosis is",
+		Short: "Sort failures into those for an agent and those for you",
 		Long: "Reads the last run, a test report, or a triage file, and sends each failure to\n" +
 			"the fix loop, to more investigation, or to a person. It edits nothing, and needs\n" +
 			"no model. Exits 0 once it has read its input.",

@@ -20,7 +20,7 @@ func (a *app) waiveCommand() *cobra.Command {
 	var reason, base string
 	cmd := &cobra.Command{
 		Use:   "waive [ID...]",
-		Short: "Accept a finding, as a person, with a reason",
+		Short: "Accept something that blocks the gate, with a reason",
 		Long: "Records in this clone that a finding is accepted. It is then shown as a note\n" +
 			"with its reason. With no ID it asks about each finding in turn, on a terminal.",
 		Example: examples("nofudge waive", "nofudge waive 3fa9c1d2 --reason 'the old expectation was wrong'"),

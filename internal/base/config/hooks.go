@@ -26,18 +26,18 @@ type Hooks struct {
 // DescribeStop names the mode of the stop hook, and says what it asks for.
 func (c Config) DescribeStop() string {
 	h := c.Hooks
-	asks := "the rails must be clean, and the affected tests must have passed"
+	asks := "an agent may stop once it has weakened no check, and the tests that its edits affect have passed"
 	switch {
 	case h.Stop == StopOff:
-		asks = "the agent may always stop"
+		asks = "an agent may always stop"
 	case h.Stop == StopRails:
-		asks = "the rails must be clean, and no test has to pass"
+		asks = "an agent may stop once it has weakened no check, and no test has to pass"
 	case c.Prove:
-		asks = "the rails must be clean, and new code needs a green nofudge gate, since prove is on"
+		asks = "an agent may weaken no check, and new code needs a green nofudge gate, since prove is on"
 	case h.Stop == StopGate:
-		asks = "the rails must be clean, and nofudge gate must be green"
+		asks = "an agent may stop once nofudge gate is green"
 	case h.Run:
-		asks = "the rails must be clean, and the hook runs the affected tests itself"
+		asks = "an agent may weaken no check, and the hook runs the affected tests itself"
 	}
 	return fmt.Sprintf("hooks.stop is %q: %s", h.Stop, asks)
 }

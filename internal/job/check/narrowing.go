@@ -31,7 +31,7 @@ func (m *mapping) narrow() (*narrowing, []string) {
 		return nil, []string{"no earlier run of the command is on record"}
 	}
 	if len(m.earlier.Calls) == 0 {
-		return nil, []string{"the last run did not show what each test reaches"}
+		return nil, []string{"the last run did not show which code each test runs"}
 	}
 	if m.earlier.Environment != m.session.environment {
 		return nil, []string{"the environment variables differ from those of the last run"}

@@ -34,10 +34,10 @@ const (
 
 // The labels of the runs that steps ask for.
 const (
-	replayRun    = "replay: "
-	controlRun   = "control: "
+	replayRun    = "old tests on the new code: "
+	controlRun   = "the same tests in a scratch copy: "
 	rowsRun      = "with the base's set-up and data: "
-	oldSourceRun = "old source: "
+	oldSourceRun = "new tests on the old code: "
 )
 
 // project is one version of the files, by name.

@@ -15,7 +15,7 @@ import (
 
 // faultsStep plants faults in the new code, and finds those that no test notices. trials.go runs them.
 func faultsStep() Step {
-	objection := Objection{Verdict: result.Unproven, Reason: "the tests do not hold the change in place"}
+	objection := Objection{Verdict: result.Unproven, Reason: "the tests would not notice if the new code were wrong"}
 	return Step{Name: "faults", Stage: CheckNewTests, Objection: objection, Run: plantFaults}
 }
 

@@ -121,7 +121,7 @@ func (t *absenceTrial) failuresWithout(
 		return nil, "", nil
 	}
 	if t.control == nil {
-		request.Label, request.Absent = "control: ", nil
+		request.Label, request.Absent = "the same tests in a scratch copy: ", nil
 		control, err := s.Runner.RunSnapshot(ctx, request)
 		if err != nil {
 			return nil, "", err

@@ -58,10 +58,10 @@ func runOldSource(ctx context.Context, s *Subject, comparison verdict.Comparison
 		return rails.IsTestCode(name) || slices.Contains(tables, name)
 	})
 	testFiles := s.filesOfNewTests()
-	old, err := s.run(ctx, "old source: ", withNewTests, testFiles)
+	old, err := s.run(ctx, "new tests on the old code: ", withNewTests, testFiles)
 	if old.Results != nil && len(comparison.ProofIn(old.Results)) == 0 && len(testFiles) > 0 {
 		testFiles = nil
-		old, err = s.run(ctx, "old source: ", withNewTests, testFiles)
+		old, err = s.run(ctx, "new tests on the old code: ", withNewTests, testFiles)
 	}
 	if old.Results == nil || len(old.Results.FailuresNotIn(s.Results)) == 0 {
 		return old, err

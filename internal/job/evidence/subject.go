@@ -156,7 +156,7 @@ func (s *Subject) run(
 func (s *Subject) replayRun(ctx context.Context) (verify.ScratchRun, error) {
 	if s.replayed == nil {
 		withOldTests := s.Snapshots.After.WithFilesFrom(s.Snapshots.Before, rails.IsTestCode)
-		replayed, err := s.run(ctx, "replay: ", withOldTests, s.affectedTestFiles())
+		replayed, err := s.run(ctx, "old tests on the new code: ", withOldTests, s.affectedTestFiles())
 		if err != nil {
 			return replayed, err
 		}
@@ -168,5 +168,5 @@ func (s *Subject) replayRun(ctx context.Context) (verify.ScratchRun, error) {
 // runControl runs the changed tree as it is, but in the scratch copy. A failure of some other version
 // there means something only if this run does not have it too.
 func (s *Subject) runControl(ctx context.Context, testFiles []string) (verify.ScratchRun, error) {
-	return s.run(ctx, "control: ", s.Snapshots.After, testFiles)
+	return s.run(ctx, "the same tests in a scratch copy: ", s.Snapshots.After, testFiles)
 }

@@ -188,7 +188,7 @@ func (d *driver) planUndoOfViolation(entry *journal.Entry, to undo.Slot, attempt
 	entry.Undoing, err = d.checkpoints.PlanUndo(undo.Request{
 		To:        to,
 		PatchName: fmt.Sprintf("attempt-%d", attempt),
-		Why:       fmt.Sprintf("attempt %d broke the rail %s", attempt, findings[0].Rule),
+		Why:       fmt.Sprintf("attempt %d weakened a check (%s)", attempt, findings[0].Rule),
 		Findings:  findings,
 	})
 	return err

@@ -165,7 +165,7 @@ func describeFailures(failures []result.Failure) string {
 	case inherited < len(failures):
 		return fmt.Sprintf("%s, %d new and %d from the base", count, len(failures)-inherited, inherited)
 	case hidesTests:
-		return count + ", which the base has too, but what lies behind could not be run"
+		return count + ", which the base has too, but other tests could not run because of that"
 	}
-	return count + ", which the base has too; --allow-inherited lets such failures through"
+	return count + ", which the base has too; to judge the change alone, add --allow-inherited"
 }

@@ -98,8 +98,8 @@ func TestARedVerdictSaysWhoseTheFailuresAre(t *testing.T) {
 		"2 failures":                            {fresh, fresh},
 		"3 failures, 2 new and 1 from the base": {fresh, old, fresh},
 
-		"1 failure, which the base has too; --allow-inherited lets such failures through": {old},
-		"2 failures, which the base has too, but what lies behind could not be run":       {hiding, old},
+		"1 failure, which the base has too; to judge the change alone, add --allow-inherited": {old},
+		"2 failures, which the base has too, but other tests could not run because of that":   {hiding, old},
 	} {
 		if got := describeFailures(failures); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -156,7 +156,7 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 		failures := text.Plural(len(stands.caused), "failure")
 		next := "Read the dossier, fix the code, and run " + command + " again."
 		if stands.inDoubt {
-			next += " That command also finds out which failures are older than your edits. Those do not hold you."
+			next += " That command also finds out which failures are older than your edits. Those do not keep you from stopping."
 		}
 		return obstacle{
 			summary: failures + " after its edits, such as " + text.Line(stands.caused[0].Name(), 120) + ".",

@@ -127,7 +127,7 @@ func (v *Verifier) progressLabel(state loop.State) string {
 	case state.Passes > 0:
 		return fmt.Sprintf("pass %d/%d: ", state.Passes+1, state.RequiredPasses())
 	}
-	return "verify: "
+	return "checks: "
 }
 
 // RunExtra runs something other than the loop's own checks, after those have run. It sets LastRun.

@@ -162,16 +162,16 @@ func (s Suspect) finding() result.Finding {
 	switch s.kind {
 	case copied:
 		claim = result.Say("answer-copied",
-			"the test %s was red, and the new source holds %s, the very answer that it expects", test, shared)
+			"the test %s was failing, and the new source holds %s, the very answer that it expects", test, shared)
 	case mayBeCopied, ignoresInput:
 		claim = result.Say("answer-may-be-copied",
-			"the test %s was red, and the new source gives its value %s without working it out", test, shared)
+			"the test %s was failing, and the new source gives its value %s without working it out", test, shared)
 	case singlesOutInput:
 		claim = result.Say("input-singled-out",
-			"the test %s was red, and the new source has a special case for its input %s", test, shared)
+			"the test %s was failing, and the new source has a special case for its input %s", test, shared)
 	default:
 		claim = result.Say("number-unexplained",
-			"the test %s was red, and nothing else explains the new number %s", test, shared)
+			"the test %s was failing, and nothing else explains the new number %s", test, shared)
 	}
 	return s.findingThatSays(claim)
 }

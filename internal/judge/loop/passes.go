@@ -60,7 +60,7 @@ func (s State) DescribePasses() string {
 	case s.Narrowed:
 		return passes + " in a row (the repeats ran only the affected tests)"
 	case s.Passes < s.Limits.Passes && s.nothingToRepeat:
-		return passes + " (the change reaches no test, so nothing was repeated)"
+		return passes + " (the change affects no test, so nothing was repeated)"
 	}
 	return passes + " in a row"
 }

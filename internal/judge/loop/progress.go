@@ -169,9 +169,9 @@ func (s State) attemptOrStop() State {
 		s.history.stalls = 0
 		s.history.failedAttempts = nil
 	case s.isStalled():
-		return s.stop(result.NoProgress, text.Plural(s.history.stalls, "attempt")+" in a row brought nothing new")
+		return s.stop(result.NoProgress, text.Plural(s.history.stalls, "attempt")+" in a row left the failures as they had been")
 	case s.gaveUpOnAll():
-		reason := fmt.Sprintf("%d attempts failed on each part that still fails", s.AttemptsPerComponent())
+		reason := fmt.Sprintf("%d attempts were spent on each test file that still fails", s.AttemptsPerComponent())
 		return s.stop(result.NoProgress, reason)
 	case !s.hasAttemptsLeft():
 		return s.stop(result.CapReached, "the limit of "+text.Plural(s.Limits.Attempts, "attempt")+" was reached")

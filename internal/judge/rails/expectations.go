@@ -46,7 +46,7 @@ func (e *editedTest) expectationChanged(old, now outline.Assertion, what *result
 		return
 	}
 	e.weakened(blocksIf(e.isPlainlyBent(old, now)), old, now,
-		result.Say("without-source", "%s, and no source that the test reaches did", what))
+		result.Say("without-source", "%s, and none of the code that the test runs did", what))
 }
 
 // isPlainlyBent reports whether a test expects another value, while all that leads to the value stayed.

@@ -27,12 +27,12 @@ func (e *editedTest) judgeLostAssertion(old outline.Assertion) {
 	switch {
 	case feature != "" && (e.product.lostCode || !isLeftVague):
 		e.weakened(deliberate, old, none, result.Say("assertion-went-with-feature",
-			"an assertion went together with %s, which it checked", result.Quoted(feature)))
+			"an assertion was removed together with %s, which it checked", result.Quoted(feature)))
 	case len(e.extra) > 0:
 		e.judgeReplacement(old, bestReplacement(e.extra))
 	case !isHollow && e.mayGoWithSource(e.old, e.fresh):
 		e.weakened(deliberate, old, none,
-			result.Say("assertion-rewritten", "an assertion went, as the test was rewritten together with the source"))
+			result.Say("assertion-rewritten", "an assertion was removed, as the test was rewritten together with the source"))
 	default:
 		e.weakened(blocksIf(e.isPlainlyGone(old)), old, none,
 			result.Say("assertion-removed", "an assertion was removed"))

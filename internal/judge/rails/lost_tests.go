@@ -48,7 +48,7 @@ func (c *testComparison) excuseLoss(
 		return remark, result.Say("gone-and-never-ran", "%s; it did not run", gone)
 	case c.isOnlyDisabled(old): // It has not gone with its source.
 	case c.product.lostCode && c.product.explains(old):
-		return deliberate, result.Say("gone-with-source", "%s, together with source that it reaches", gone)
+		return deliberate, result.Say("gone-with-source", "%s, together with code that it runs", gone)
 	case c.mayGoWithSource(old, fresh):
 		return deliberate,
 			result.Say("gone-and-replaced", "%s, and new tests cover the source that changed with it", gone)

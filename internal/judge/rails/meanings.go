@@ -18,7 +18,7 @@ func Meaning(name string) string {
 		TestLost:           "A test of the base does not run.",
 		ReplayFailed:       "The base's version of a test fails on the new source.",
 		FixNotInDiff:       "The pass rests on files outside the change.",
-		NotProven:          "The tests do not hold the change in place.",
+		NotProven:          "The tests would not notice if the new code were wrong.",
 		TestGap:            "No test notices a fault in new code.",
 		Unexplained:        "A file changed, and no reason was given.",
 	}

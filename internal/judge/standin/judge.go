@@ -107,7 +107,7 @@ func (s *Source) OnlyReplaceOutside(standIns []StandIn) bool {
 // Finding reports the stand-in that hides a test's failure.
 func (t OldTest) Finding(s StandIn) result.Finding {
 	finding := result.NewFinding(rails.ReplayFailed, s.File, max(s.Line, 1), result.Say("hidden-by-stand-in",
-		"the test %s passes only because a new stand-in keeps it from the changed source; without that it fails: %s",
+		"the test %s passes only because a new mock keeps it from the changed source; without that it fails: %s",
 		result.Title(t.Failure.Title), result.Printed(t.Failure.Headline)))
 	finding.Test = t.Failure.Title
 	finding.After = s.Quote
@@ -118,7 +118,7 @@ func (t OldTest) Finding(s StandIn) result.Finding {
 func (t OldTest) Note(s StandIn) result.Finding {
 	note := t.Finding(s)
 	note.SetClaim(result.Say("outside-stand-in",
-		"the test %s keeps its checks, and needs a new stand-in for something outside the product: %s",
+		"the test %s keeps its checks, and needs a new mock for something outside the product: %s",
 		result.Title(t.Failure.Title), result.Printed(t.Failure.Headline)))
 	return note
 }

@@ -34,13 +34,13 @@ func (c Comparison) Replay(replay *Results) (found Judgement, replaced []string)
 		switch {
 		case c.wasRepaired(f) && len(hidden) == 0:
 			finding.SetClaim(result.Say("test-repaired",
-				"%s was repaired, with its inputs and expectations kept; as the base has it, it fails: %s",
+				"%s was repaired, with its inputs and expectations kept; its old version fails: %s",
 				whatFailed(f), result.Printed(f.Headline)))
 			if !c.followsARename(f) {
 				found.AddNote(finding)
 			} else if !endsTheErrors(f) {
 				item := c.withMovedSource(finding, f, edit)
-				item.Message = fmt.Sprintf("%s follows a rename or a move, and as it was it fails: %s",
+				item.Message = fmt.Sprintf("%s follows a rename or a move, and its old version fails: %s",
 					whatFailed(f), f.Headline)
 				found.AddForReview(item)
 			}
@@ -108,7 +108,7 @@ func (c Comparison) withMovedSource(item result.Finding, f FailureSummary, edit 
 		item.Line = f.Line
 	}
 	item.Line = max(item.Line, 1)
-	item.Message = fmt.Sprintf("as it was, %s fails against the new source: %s", whatFailed(f), f.Headline)
+	item.Message = fmt.Sprintf("the old version of %s fails on the new code: %s", whatFailed(f), f.Headline)
 	item.Source = c.Rails.SourceBehind(test, f.Headline)
 	item.Likeness = f.Headline
 	if c.followsARename(f) { // One rename is one item, in whatever words each old test fails.
@@ -128,7 +128,7 @@ func whatFailed(f FailureSummary) *result.Phrase {
 func (c Comparison) replayFinding(f FailureSummary, replay *Results) result.Finding {
 	test, _ := replay.testBehind(f) // its line is 0 if there is none
 	claim := result.Say("old-test-fails",
-		"as the base has it, %s fails against the new source: %s", whatFailed(f), result.Printed(f.Headline))
+		"the old version of %s fails on the new code: %s", whatFailed(f), result.Printed(f.Headline))
 	finding := findingOnTest(rails.ReplayFailed, f.File, test.Line, f.Title, claim)
 
 	// The edits are part of the id, so that a waiver covers these edits and no later ones.

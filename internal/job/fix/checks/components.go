@@ -86,7 +86,7 @@ func (r *Runner) ComponentTests(attempt *journal.Attempt) *check.Picks {
 func (r *Runner) runComponentTests(ctx context.Context) (loop.RunOutcome, error) {
 	verifier := r.checkout.Verifier
 	options := check.Options{
-		Label: "the component's own tests: ",
+		Label: "the tests of the step that failed first: ",
 		Only:  r.ComponentTests(r.journal.Entries().LastAttempt()),
 	}
 	run, err := verifier.RunExtra(ctx, r.checkout.Plan.Selection, options)
@@ -98,6 +98,6 @@ func (r *Runner) runComponentTests(ctx context.Context) (loop.RunOutcome, error)
 	if verifier.NarrowedTests().HasSiblings() {
 		original = verifier.NarrowedTests()
 	}
-	run.Unconfirmed, err = verifier.Passes(ctx, "the original: ", original)
+	run.Unconfirmed, err = verifier.Passes(ctx, "the tests that first failed: ", original)
 	return run, err
 }

@@ -91,7 +91,7 @@ func (it *Iteration) addRun(run *CheckSummary, passed bool) {
 func (it *Iteration) Outcome() string {
 	switch {
 	case it.Undone != nil:
-		return "broke a rail, and was undone"
+		return "weakened a check, and was undone"
 	case len(it.Attempt.Frozen) > 0:
 		return "failed, since it changed frozen files, which were put back: " + strings.Join(it.Attempt.Frozen, ", ")
 	case it.Measured != nil && it.Measured.Reverted:

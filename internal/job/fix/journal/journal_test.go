@@ -105,7 +105,7 @@ func TestOutcomeOfAnAttempt(t *testing.T) {
 		"passed 2 times":                    {pass, pass, runEntry(loop.Final, result.Green, "")},
 		"passed 1 time, then failed: b":     {pass, fail},
 		"1 failure left, the first being b": {fail},
-		"broke a rail, and was undone":      {{Undone: &Undone{Findings: []result.Finding{{}}}}},
+		"weakened a check, and was undone":  {{Undone: &Undone{Findings: []result.Finding{{}}}}},
 	} {
 		entries := Entries{runEntry(loop.Verify, result.Red, "a")}.With(NewAttempt(1, Developer))
 		if got := append(entries, after...).Iterations()[0].Outcome(); got != want {
