@@ -1,4 +1,4 @@
-# Level 1: every test that needs no model. The release calls it as its gate.
+# Every test that needs no model. The release calls it as its gate.
 name: CI
 on: [push, pull_request, workflow_call]
 permissions:

@@ -1,4 +1,4 @@
-# Builds a draft release from a tag, once Level 1 has passed on it. docs/contributing/releasing.md has the steps around it.
+# Builds a draft release from a tag, once CI has passed on it. docs/contributing/releasing.md has the steps around it.
 name: Release
 on:
   push:

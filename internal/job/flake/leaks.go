@@ -206,5 +206,6 @@ func (h *hunt) blame(polluter result.Test) {
 	}
 	at := result.Frame{File: polluter.File, Line: polluter.Line}
 	h.report.Polluter = polluter.Name()
-	h.addEvidence(result.LeakedState, "it fails whenever %s runs before it (%s)%s", polluter.Name(), at, hint)
+	h.addEvidence(result.LeakedState, "it fails whenever %s runs before it (%s)%s",
+		text.Code(polluter.Name()), at, hint)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/nofudge/nofudge/internal/adapter/shard"
 	"github.com/nofudge/nofudge/internal/base/redact"
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/judge/cause"
 )
 
@@ -145,7 +146,7 @@ func (r *Report) conclude() {
 
 func (r *Report) meaningOfNoFailureAlone() string {
 	if r.Polluter != "" {
-		return "It does fail here, once " + r.Polluter + " has run."
+		return "It does fail here, once " + text.Code(r.Polluter) + " has run."
 	}
 	if at := slices.IndexFunc(r.Conditions, Condition.sawFailure); at >= 0 {
 		return "It does fail here, " + r.Conditions[at].Name + "."
