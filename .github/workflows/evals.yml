@@ -1,4 +1,4 @@
-# Levels 2 and 3, on a real model. It needs the secret ANTHROPIC_API_KEY, and runs once the variable EVAL_MODEL names a model.
+# The evals and parity, on a real model. It needs the secret ANTHROPIC_API_KEY, and runs once the variable EVAL_MODEL names a model.
 name: Evals
 on:
   schedule: [{ cron: "23 2 * * *" }]

@@ -37,9 +37,9 @@ func (a *app) allowCommand() *cobra.Command {
 		),
 		RunE: func(_ *cobra.Command, names []string) error { return a.runAllow(names, flags) },
 	}
-	cmd.Flags().DurationVar(&flags.duration, "for", hook.DefaultAllowance, "keep it open for `TIME`")
-	cmd.Flags().BoolVar(&flags.list, "list", false, "show what is open")
-	cmd.Flags().BoolVar(&flags.revoke, "revoke", false, "close all that is open")
+	cmd.Flags().DurationVar(&flags.duration, "for", hook.DefaultAllowance, "allow it for `TIME`")
+	cmd.Flags().BoolVar(&flags.list, "list", false, "list what is allowed now")
+	cmd.Flags().BoolVar(&flags.revoke, "revoke", false, "take back all that is allowed")
 	return cmd
 }
 

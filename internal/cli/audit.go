@@ -40,7 +40,7 @@ func (a *app) auditCommand() *cobra.Command {
 			"the scripts, hooks and workflows, and runs nothing without --run.\n\n" +
 			"--fix takes " + strings.Join(buildable[:loopsOnFirstLine], ", ") + ",\n" +
 			strings.Join(buildable[loopsOnFirstLine:], ", ") + ".\nIt only adds.\n\n" +
-			"Exits 1 when a loop is not present or there is a bypass, and 0 after a fix.",
+			"Exits 1 if a loop is weak or missing, or can be bypassed. Exits 0 after a fix.",
 		Example: examples(
 			"nofudge audit",
 			"nofudge audit --run",
@@ -59,7 +59,7 @@ func (a *app) auditCommand() *cobra.Command {
 	set.Lookup("fix").NoOptDefVal = weakestLoop
 	set.BoolVar(&flags.dryRun, "dry-run", false, "show the fix, and write nothing")
 	set.StringVar(&flags.source, "source", "", "have the CI job get nofudge from the repository or archive at `URL`")
-	set.BoolVar(&flags.run, "run", false, "time the local checks in a scratch copy, and plant a fault for each")
+	set.BoolVar(&flags.run, "run", false, "time the local checks in a scratch copy, and break a file to see each one fail")
 	set.DurationVar(&flags.timeout, "timeout", 5*time.Minute, "end a check that runs for longer than `TIME`")
 	set.StringVar(&flags.base, "base", "", "look for bypasses since the merge base with `REV`")
 	return cmd
@@ -164,7 +164,7 @@ func printAuditReport(p *page, report audit.Report) {
 		p.line("all eight loops are present")
 		return
 	}
-	p.prose("  ", "weakest: %s, since %s\nnofudge audit --fix builds the first fix", report.Weakest, report.Why)
+	p.prose("  ", "weakest: %s, since %s\nto add it, run: nofudge audit --fix", report.Weakest, report.Why)
 }
 
 func printFeedbackLoop(p *page, loop loops.Loop) {

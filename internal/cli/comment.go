@@ -30,7 +30,7 @@ func (a *app) commentCommand() *cobra.Command {
 			return a.runComment(cmd.Context(), firstOr(args, ""), fetch)
 		},
 	}
-	cmd.Flags().StringVar(&fetch, "fetch", "", "write no comment, and save the comments in `FILE` for gate --comments")
+	cmd.Flags().StringVar(&fetch, "fetch", "", "save the pull request's comments in `FILE` for gate --comments, and post nothing")
 	return cmd
 }
 

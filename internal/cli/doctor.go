@@ -13,8 +13,8 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check that nofudge is set up rightly in this project",
-		Long: "Looks at the verify command, the agents' hooks and the git hooks. It runs none\n" +
+		Short: "Check that nofudge is set up correctly in this project",
+		Long: "Looks at the test command, the agents' hooks and the git hooks. It runs none\n" +
 			"of them. Exits 1 for a problem; a warning does not fail it.",
 		Example: examples("nofudge doctor"),
 		Args:    cobra.NoArgs,

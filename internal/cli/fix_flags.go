@@ -44,19 +44,19 @@ func (f *fixFlags) bind(cmd *cobra.Command) {
 
 	// Who makes the attempts.
 	set.StringVar(&f.agent, "agent", "",
-		"the `HOST` that makes each attempt: "+agent.Choices()+" (default: the one that is found)")
+		"the coding agent to use, as a `HOST`: "+agent.Choices()+" (default: the one that is found)")
 	set.StringVar(&f.model, "model", "", "the agent's `MODEL`")
 	set.StringVar(&f.effort, "effort", "", "the agent's reasoning effort, as a `LEVEL` that its host knows")
 	set.StringVar(&f.worker, "worker", "", "the shell `COMMAND` that makes each attempt")
 	set.BoolVar(&f.request.Step, "step", false, "judge your own edits since the last call, and start no worker")
-	set.StringVar(&f.request.Note, "note", "", "the `TEXT` that the log gives as this step's hypothesis")
+	set.StringVar(&f.request.Note, "note", "", "with --step, say in `TEXT` what you think caused the failure")
 	set.StringVar(&f.answerFile, "answer", "", "the `FILE` for a detached step's answer")
 	_ = set.MarkHidden("answer") // The flag exists, so this cannot fail.
 
 	// The limits of the run.
 	set.IntVar(&f.maxTokens, "max-tokens", 0, "stop once the agent has used `N` tokens")
 	set.Float64Var(&f.maxCost, "max-cost", 0, "stop once the agent has cost `DOLLARS`")
-	set.DurationVar(&f.maxTime, "max-time", 0, "let no worker run once the loop has taken `TIME`")
+	set.DurationVar(&f.maxTime, "max-time", 0, "stop the agent once the whole run has taken `TIME`")
 	set.IntVar(&f.maxIterations, "max-iterations", 0, "stop after `N` attempts (default 10)")
 	set.DurationVar(&f.workerTimeout, "worker-timeout", 0,
 		"end a worker that runs for longer than `TIME` (default 30m)")
@@ -67,11 +67,11 @@ func (f *fixFlags) bind(cmd *cobra.Command) {
 		"work only on the failure with this `ID`, or those under this path; may be repeated")
 	set.BoolVar(&f.request.Worktree, "worktree", false, "work in a new git work tree, beside this one")
 	set.IntVar(&f.request.Issue, "issue", 0, "claim issue `N`, and solve it in a work tree")
-	set.StringVar(&f.request.Chunk, "chunk", "", "keep the loop's state in this chunk.json `FILE`")
+	set.StringVar(&f.request.Chunk, "chunk", "", "also write the loop's state into a planning tool's chunk.json `FILE`")
 
 	// What becomes of the last run.
 	set.BoolVar(&f.request.Resume, "resume", false, "carry on with the last run, after a crash or a wait")
-	set.BoolVar(&f.request.Retry, "retry", false, "carry on after a stop, with your edits and new attempts")
+	set.BoolVar(&f.request.Retry, "retry", false, "carry on after the loop gave up, with your edits and new attempts")
 	set.StringVar(&f.skipReason, "skip", "", "end the last run as unverified, for this `REASON`")
 	set.BoolVar(&f.abandon, "abandon", false, "undo the last run's changes, and keep them as a patch")
 }

@@ -28,7 +28,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Set up your coding agents to use nofudge",
 		Long: "Adds nofudge's hooks to the settings of the agents that this project uses, its\n" +
 			"skills, and a short block to their rules. Your own settings stay as they are,\n" +
-			"and what it writes is fit to commit. A teammate without nofudge is not held up.",
+			"and you can commit what it writes. The hooks do nothing for a teammate who\n" +
+			"does not have nofudge.",
 		Example: examples("nofudge init", "nofudge init --host claude,codex --dry-run", "nofudge init --remove"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			// Arguments are allowed only as further names after --host, as in "--host one two".
@@ -131,7 +132,7 @@ func printInitSummary(p *page, done initDocument, hostTitles []string, removing 
 	case len(done.Changed) == 0:
 		p.line("already set up for %s", strings.Join(hostTitles, ", "))
 	default:
-		p.line("set up for %s; commit these files to share that", strings.Join(hostTitles, ", "))
+		p.line("set up for %s; commit these files to share that with your team", strings.Join(hostTitles, ", "))
 	}
 	if len(done.Steps) > 0 {
 		p.line("\nOnly you can do the rest:\n- %s", strings.Join(done.Steps, "\n- "))

@@ -66,7 +66,7 @@ func (a *app) loopNewCommand() *cobra.Command {
 	set.StringVar(&draft.Template, "template", "", "the `KIND` of goal: "+strings.Join(bundle.Templates(), ", "))
 	set.StringSliceVar(&draft.With, "with", nil, "further `FILES`: "+strings.Join(bundle.Extras(), ", "))
 	set.StringVar(&draft.Outcome, "goal", "", "the outcome, as `TEXT`")
-	set.StringVar(&draft.Verify, "verify", "", "the `COMMAND` for the first step (default: as for check)")
+	set.StringVar(&draft.Verify, "verify", "", "the test `COMMAND` that verify.sh starts with (default: as for check)")
 	set.StringVar(&draft.Task, "task", "", "the `UUID` of the Taskwarrior task that green completes")
 	return cmd
 }

@@ -46,7 +46,7 @@ func (a *app) reviewRecurringCommand() *cobra.Command {
 			return a.runReviewRecurring(cmd.Context(), args, botLogins)
 		},
 	}
-	cmd.Flags().StringSliceVar(&botLogins, "author", nil, "take the comments of this `LOGIN` for a bot's too")
+	cmd.Flags().StringSliceVar(&botLogins, "author", nil, "also count the comments of `LOGIN`")
 	return cmd
 }
 

@@ -11,7 +11,7 @@ import (
 func (a *app) skillsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "skills",
-		Short:   "Check the structure of a pack of skills, and build its plugins",
+		Short:   "Check the structure of a folder of skills, and build its plugins",
 		Example: examples("nofudge skills lint .agents/skills", "nofudge skills build"),
 		Args:    cobra.NoArgs,
 		RunE:    showHelp,

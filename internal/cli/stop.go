@@ -55,6 +55,6 @@ func (a *app) clearStop(repo git.Repo) error {
 		return err
 	}
 	return a.finish(result.Green, stopDocument{StopSet: false}, func(p *page) {
-		p.line("no stop is set")
+		p.line("runs of fix can start again")
 	})
 }

@@ -26,8 +26,8 @@ func (a *app) triageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "triage [FILE]",
 		Short: "Sort failures into those for an agent and those for you",
-		Long: "Reads the last run, a test report, or a triage file, and sends each failure to\n" +
-			"the fix loop, to more investigation, or to a person. It edits nothing, and needs\n" +
+		Long: "Reads the last run, a test report, or a triage file, and marks each failure for\n" +
+			"an agent, for more investigation, or for a person. It edits nothing, and needs\n" +
 			"no model. Exits 0 once it has read its input.",
 		Example: examples(
 			"nofudge triage",

@@ -27,7 +27,7 @@ func (a *app) waiveCommand() *cobra.Command {
 		RunE:    func(_ *cobra.Command, ids []string) error { return a.runWaive(ids, reason, base) },
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "why the finding is acceptable, as `TEXT`")
-	cmd.Flags().StringVar(&base, "base", "", "the `REV` that rails or gate was given")
+	cmd.Flags().StringVar(&base, "base", "", "the same `REV` as in the run that reported the finding")
 	return cmd
 }
 

@@ -15,7 +15,6 @@ spec:
       default: --tier ci
     source:
       description: The URL of a nofudge archive, or of its repository with a tag after a hash sign
-      default: https://github.com/nofudge/nofudge#v0.1.0
 ---
 nofudge-gate:
   image: $[[ inputs.image ]]

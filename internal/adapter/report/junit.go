@@ -157,10 +157,22 @@ func describeIssues(issues []junitIssue) string {
 	for _, issue := range issues {
 		message := cleanText(issue.Message)
 		body := cmp.Or(cleanText(issue.Text), cleanText(issue.Stack))
-		if !strings.Contains(collapseSpaces(body), collapseSpaces(text.FirstLine(message))) {
+		if cause, isWrapped := unwrapNodeFailure(body); isWrapped {
+			body = cause
+		} else if !strings.Contains(collapseSpaces(body), collapseSpaces(text.FirstLine(message))) {
 			body = strings.TrimSpace(message + "\n" + body)
 		}
 		parts = append(parts, cmp.Or(body, issue.Type))
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// unwrapNodeFailure returns the error that node --test prints as the cause of its own.
+func unwrapNodeFailure(body string) (cause string, isWrapped bool) {
+	wrapper, cause, hasCause := strings.Cut(body, "\n  cause: ")
+	if !hasCause || !strings.Contains(wrapper, "ERR_TEST_FAILURE") {
+		return "", false
+	}
+	cause, _, _ = strings.Cut(cause, "\n}")
+	return strings.ReplaceAll(cause, "\n  ", "\n"), true
 }

@@ -69,8 +69,20 @@ func (r Repo) headAsBase(head, tip string, tried []string) Base {
 	}
 	if r.IsShallow() {
 		base.Caveat = "this clone is shallow, so no commit was judged; fetch the history, and name a --base"
+	} else if branch := r.localDefaultBranch(); branch != "" && !r.Contains(r.Commit("refs/heads/"+branch), tip) {
+		base.Caveat = "only uncommitted work was judged; to judge this branch's commits too, add --base " + branch
 	}
 	return base
+}
+
+// localDefaultBranch returns the first local branch that is named like a default branch, or "".
+func (r Repo) localDefaultBranch() string {
+	for _, name := range defaultBranchNames {
+		if r.Commit("refs/heads/"+name) != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // shortRemoteName turns "refs/remotes/origin/main" into "origin/main".

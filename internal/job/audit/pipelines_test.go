@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -41,9 +40,8 @@ func TestTheJobToIncludeIsTheGeneratedOne(t *testing.T) {
 	} else if job != want {
 		t.Errorf("%s is older than its template; run this test with UPDATE_JOB=1", file)
 	}
-	version := regexp.MustCompile(`(?m)^version = "(.*)"`).FindStringSubmatch(readOwnFile(t, "skills.toml"))[1]
-	if source := "https://" + modulePath + "#v" + version; !strings.HasSuffix(header, source) {
-		t.Errorf("the default source in %s must be %s", file, source)
+	if strings.Contains(header, modulePath) {
+		t.Errorf("%s must have no default source while nothing is published at %s", file, modulePath)
 	}
 	if !strings.HasPrefix(readOwnFile(t, "go.mod"), "module "+modulePath+"\n") {
 		t.Errorf("go.mod does not name the module %s", modulePath)

@@ -29,7 +29,7 @@ func (b *builder) source() string {
 	case !regexp.MustCompile(plainAddress).MatchString(source):
 		b.fail("--source takes the URL of a .tar.gz archive, or of a git repository with an optional #REF")
 	case regexp.MustCompile(withLogin).MatchString(source):
-		b.fail("--source would write a login into the pipeline; put that URL into the CI variable NOFUDGE_SOURCE")
+		b.fail("--source would write a login into the pipeline; put that URL into a CI secret named NOFUDGE_SOURCE")
 	case !strings.Contains(source, ":"): // the path of a module
 		source = "https://" + source
 	}

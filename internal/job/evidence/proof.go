@@ -22,7 +22,7 @@ func proofStep() Step {
 
 func prove(ctx context.Context, s *Subject) (Outcome, error) {
 	noTestChanged := result.Say("no-test-changed",
-		"the change adds and changes no file of tests, and turns no failing test green")
+		"no test was added or changed, and no failing test now passes")
 	if len(s.Snapshots.Changes) == 0 {
 		return Outcome{Judgement: wholeChangeUnproven(s, noTestChanged)}, nil
 	}

@@ -75,7 +75,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		return Report{}, err
 	}
 	if stopIsSet(repo) {
-		refusal := journal.NewReport(result.Stopped, "a stop is set")
+		refusal := journal.NewReport(result.Stopped, "nofudge stop has blocked new runs")
 		refusal.Next = report.AfterStop
 		return refusal, nil
 	}

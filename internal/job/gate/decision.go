@@ -50,9 +50,9 @@ type facts struct {
 	onlyQuarantine bool
 	// objections are those of the steps whose findings stand.
 	objections []evidence.Objection
-	// toReview counts the items for review.
-	toReview int
-	proof    Proof
+	// toReview counts the items for review, and waived the findings that a person has accepted.
+	toReview, waived int
+	proof            Proof
 
 	passes, requiredPasses int
 	passesInWords          string
@@ -116,13 +116,17 @@ func (f facts) reason(failures []result.Failure) string {
 	if f.verdict() == result.Unproven {
 		f.proof = Proof{} // The findings say more than a count would.
 	}
-	switch {
-	case f.toReview > 0:
-		return reason + f.proof.summary() + "; " + verdict.ToReview(f.toReview)
-	case f.verdict() == result.Green:
-		return reason + ", and no check was weakened" + f.proof.summary()
+	if f.verdict() == result.Green && f.toReview == 0 && f.waived == 0 {
+		reason += ", and no check was weakened"
 	}
-	return reason + f.proof.summary()
+	reason += f.proof.summary()
+	if f.waived > 0 {
+		reason += "; " + text.Plural(f.waived, "finding") + " waived"
+	}
+	if f.toReview > 0 {
+		reason += "; " + verdict.ToReview(f.toReview)
+	}
+	return reason
 }
 
 func (f facts) mainReason(failures []result.Failure) string {
@@ -168,4 +172,14 @@ func describeFailures(failures []result.Failure) string {
 		return count + ", which the base has too, but other tests could not run because of that"
 	}
 	return count + ", which the base has too; to judge the change alone, add --allow-inherited"
+}
+
+func countWaived(notes []result.Finding) int {
+	count := 0
+	for _, note := range notes {
+		if note.Waiver != nil {
+			count++
+		}
+	}
+	return count
 }

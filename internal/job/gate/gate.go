@@ -260,6 +260,7 @@ func (g *gate) facts(keptChanging bool) facts {
 		tolerated:      len(v.FullRun.Failures) > len(blocking) || v.FullRun.Quarantined,
 		onlyQuarantine: v.FullRun.VerdictWithQuarantines() == result.NoWorse,
 		objections:     g.judged.found.Objections,
+		waived:         countWaived(g.judged.found.Notes),
 		toReview:       len(g.judged.found.Review),
 		proof:          proofOf(g.judged.found),
 		passes:         g.state.Passes,

@@ -165,7 +165,7 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 	case stands.lacksResult:
 		return obstacle{
 			summary: "the affected tests have not passed on these files. To run them: " + c.affectedCommand(),
-			detail: "The tests that your edits affect have no result on these files. " +
+			detail: "The tests that your edits affect have not run since your last edit. " +
 				"Run " + command + ", and fix what it reports.",
 		}
 	case stands.waits:
@@ -175,7 +175,7 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 			text.Plural(len(stands.inherited), "failure"), text.Line(stands.inherited[0].Name(), 120))
 		return obstacle{summary: summary, needsUser: true}
 	case stands.isOnlyNoWorse:
-		return obstacle{summary: "the verdict of nofudge gate is no-worse.", needsUser: true}
+		return obstacle{summary: "some tests still fail, though not because of this change (no-worse).", needsUser: true}
 	}
 	return obstacle{}
 }

@@ -209,7 +209,8 @@ func examineFirings(repo git.Repo, h host.Host) Diagnosis {
 		return working(h.Name, message)
 	}
 	next := "have " + h.Title + " run a command here"
-	if len(h.Setup.Steps) > 0 {
+	// If one hook has fired, the host does load them, and its steps for that would mislead.
+	if len(h.Setup.Steps) > 0 && hook.LastFired(repo, h.Name, host.Before).IsZero() {
 		next += "; " + h.Setup.Steps[0]
 	}
 	return warning(h.Name, message, next)

@@ -71,7 +71,7 @@ func (p *Policy) noteIgnoredSettings(edited config.Config) {
 	}
 	repeatsLess := edited.RequiredPasses < p.RequiredPasses || p.RepeatsAll() && !edited.RepeatsAll()
 	if !reflect.DeepEqual(edited.Rails, p.Rails) || repeatsLess || p.Prove && !edited.Prove {
-		p.addCaveat("this change's own rail settings in %s were ignored; they count once they are in the base",
+		p.addCaveat("this change's own rules for the gate in %s were ignored; they count once they are merged",
 			config.File)
 	}
 	isNewQuarantine := func(q config.Quarantine) bool { return !slices.Contains(p.Quarantines, q) }

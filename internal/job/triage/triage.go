@@ -43,7 +43,11 @@ func Read(workspace check.Workspace, name string, stdin io.Reader) (Input, error
 	case "":
 		return readLastRun(workspace.Root)
 	case "-":
-		return readJSON(workspace.Root, "standard input", stdin)
+		input, err := readJSON(workspace.Root, "standard input", stdin)
+		if errors.Is(err, errNoList) {
+			err = fmt.Errorf("%w\na test runner's report is read only from a file, so name that in place of -", err)
+		}
+		return input, err
 	}
 	file, err := os.Open(name)
 	if err != nil {

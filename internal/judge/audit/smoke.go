@@ -27,7 +27,7 @@ func (p *Project) smoke() Loop {
 	case slices.ContainsFunc(p.Checks, ships):
 		return missing("nothing tries what was shipped")
 	}
-	return missing("no job deploys, and none tries a deployment")
+	return missing("no job deploys, and none tests a deployment")
 }
 
 // ignoresHTTPErrors reports whether a command is a curl that exits with 0 on an error page, in a job

@@ -11,7 +11,7 @@ import (
 // OfGap writes the dossier of new code that the tests do not hold in place. source is the content of its file.
 func OfGap(gap result.Finding, source string) string {
 	var page strings.Builder
-	page.WriteString("# A test is missing\n\nEvery test passes, but the tests do not hold this change in place.\n\n")
+	page.WriteString("# A test is missing\n\nEvery test passes, but none would notice if this code were wrong.\n\n")
 	page.WriteString(text.Fence("text", gap.Message))
 	if code := linesAround(source, gap.Line); code != "" {
 		fmt.Fprintf(&page, "\n## Code\n\n%s\n\n", text.Code(result.Frame{File: gap.File, Line: gap.Line}.String()))

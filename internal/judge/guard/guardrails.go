@@ -26,7 +26,7 @@ const (
 	agentSettings guardrailKind = "an agent's settings"
 	ownSettings   guardrailKind = "nofudge's settings"
 	ownRecords    guardrailKind = "nofudge's own record"
-	bundleFile    guardrailKind = "a frozen file of a loop bundle"
+	bundleFile    guardrailKind = "a file that defines a goal for nofudge fix"
 	userProtected guardrailKind = "protected by nofudge.toml"
 )
 

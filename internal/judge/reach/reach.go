@@ -72,7 +72,7 @@ func Select(groups []*Group, changes []Change) Selection {
 		s.add(group.unitsWhere(func(u *Unit) bool { return u.Due }), "some tests did not pass last time")
 		if len(changes) > 0 {
 			unrecorded := group.unitsWhere(func(u *Unit) bool { return u.Record == nil })
-			s.add(unrecorded, "it is not known what the tests of "+namesOf(unrecorded)+" reach")
+			s.add(unrecorded, "nofudge has no record of what the tests of "+namesOf(unrecorded)+" run")
 		}
 		if !onlyProse {
 			s.addWide(group)

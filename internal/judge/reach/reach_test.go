@@ -117,7 +117,7 @@ func TestReasonNamesTheUnitsWithoutARecord(t *testing.T) {
 	group := shop()
 	group.Units = append(group.Units, &Unit{Name: "types.test-d.ts"})
 	got := Select([]*Group{group}, []Change{edited("README.md", "a", "b")}).Why
-	if want := []string{"it is not known what the tests of types.test-d.ts reach"}; !slices.Equal(got, want) {
+	if want := []string{"nofudge has no record of what the tests of types.test-d.ts run"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -40,7 +40,7 @@ func Survivors(trials *fault.Trials) []Survivor {
 
 func smallDiff(f *fault.Fault) (before, after string) {
 	if f.Kind == fault.Fixed {
-		return text.Line(f.Before, 200), text.Line("return "+f.After, 200)
+		return text.Line(f.Before, 200), text.Line(text.Line(f.Before, 80)+" return "+f.After, 200)
 	}
 	return text.Line(f.Before, 200), text.Line(f.After, 200)
 }

@@ -165,7 +165,7 @@ func (r *Runner) recallEarlierFailures() {
 func (r *Runner) runAction(ctx context.Context, state loop.State) (loop.RunOutcome, error) {
 	switch state.Action {
 	case loop.Final:
-		return r.checkout.Verifier.RunExtra(ctx, r.checkout.Plan.Final, check.Options{Label: "outer gate, "})
+		return r.checkout.Verifier.RunExtra(ctx, r.checkout.Plan.Final, check.Options{Label: "finalVerify, "})
 	case loop.RunComponentTests:
 		return r.runComponentTests(ctx)
 	}
