@@ -68,10 +68,11 @@ func innermostOwnFrame(stack string) result.ScriptPlace {
 	return result.ScriptPlace{URL: chosen[1], Line: line, Column: column}
 }
 
-// servedText is a page or a script whose content is in the archive.
+// servedText is a page or a script that the browser was sent. The archive may lack its body.
 type servedText struct {
 	start float64
 	body  harBody
+	size  int
 }
 
 // quoteThrowingLines gives each exception the line that threw it, if the archive has that script.
@@ -84,6 +85,7 @@ func (r *reader) quoteThrowingLines() {
 			continue
 		}
 		quoted++
+		place.Size = served.size
 		lines := strings.Split(r.readBody(served.body, maxPage), "\n")
 		if place.Line >= 1 && place.Line <= len(lines) {
 			place.Code = strings.Clone(lines[place.Line-1])

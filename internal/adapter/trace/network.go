@@ -32,7 +32,7 @@ type harEntry struct {
 		PostData         harBody
 	}
 	Response struct {
-		Status           int
+		Status, BodySize int
 		RedirectURL      string
 		Failure          string `json:"_failureText"`
 		Headers, Cookies []harPair
@@ -73,8 +73,9 @@ func (r *reader) addRequest(line []byte) {
 		Credentials: entry.credentials(),
 	}
 	content := entry.Response.Content
-	if request.Page || strings.Contains(content.MimeType, "javascript") {
-		r.served[request.URL] = append(r.served[request.URL], servedText{start: request.Start, body: content})
+	if request.Page || entry.ResourceType == "script" || strings.Contains(content.MimeType, "javascript") {
+		served := servedText{start: request.Start, body: content, size: entry.servedSize()}
+		r.served[request.URL] = append(r.served[request.URL], served)
 	}
 	isWorthShowing := request.Data || request.Status >= 400
 	if isWorthShowing && content.isText() {
@@ -87,8 +88,7 @@ func (r *reader) addRequest(line []byte) {
 	}
 	sent := r.readBody(entry.Request.PostData, maxBody)
 	r.secrets.addBody(sent, entry.Request.PostData.MimeType)
-	// A body with a field for a secret is left out whole, since a short password would not be masked.
-	if entry.Request.PostData.isText() && !redact.IsSecretField(sent) {
+	if entry.Request.PostData.isText() {
 		request.Sent = text.Line(sent, 1000)
 	}
 	r.secrets.addEntry(entry)
@@ -118,12 +118,9 @@ func (e *harEntry) credentials() []string {
 		switch {
 		case strings.EqualFold(header.Name, "cookie"):
 			for cookie := range strings.SplitSeq(header.Value, ";") {
-				// A cookie without "=" is a value without a name.
-				if name, _, hasName := strings.Cut(cookie, "="); hasName {
-					names = append(names, "cookie "+strings.TrimSpace(name))
-				}
+				names = append(names, describeCookie(cookie))
 			}
-		case credentialHeader().MatchString(header.Name):
+		case credentialHeader().MatchString(header.Name), redact.IsSecret(header.Name, header.Value):
 			names = append(names, "header "+header.Name)
 		}
 	}
@@ -131,8 +128,26 @@ func (e *harEntry) credentials() []string {
 	return slices.Compact(names)
 }
 
+// describeCookie names a cookie. One that has no name is all value, which may end in "=" as base64 does.
+func describeCookie(cookie string) string {
+	name, value, _ := strings.Cut(strings.TrimSpace(cookie), "=")
+	if strings.Trim(value, "=") == "" {
+		return "a cookie"
+	}
+	return "cookie " + name
+}
+
+// servedSize returns about how many bytes a response had, or 0 if it was compressed or came from a cache.
+func (e *harEntry) servedSize() int {
+	isEncoding := func(header harPair) bool { return strings.EqualFold(header.Name, "content-encoding") }
+	if e.Response.Status != 200 || slices.ContainsFunc(e.Response.Headers, isEncoding) {
+		return 0
+	}
+	return max(0, e.Response.BodySize)
+}
+
 var credentialHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)authorization|token|secret|api-?key|[cx]srf|session|signature`)
+	return regexp.MustCompile(`(?i)\bauth(?:orization)?\b|token|secret|(?:api|access)-?key|[cx]srf|session|signature`)
 })
 
 func (b harBody) isText() bool {

@@ -103,6 +103,10 @@ func (r *reader) finish() result.Trace {
 	trace.InheritsPage = loadsPage && !r.opensPage
 	trace.Actions = r.steps.actions()
 	slices.SortStableFunc(trace.Requests, func(a, b result.Request) int { return cmp.Compare(a.Start, b.Start) })
+	// A page that tests share can have its requests in two files of the archive.
+	trace.Requests = slices.CompactFunc(trace.Requests, func(a, b result.Request) bool {
+		return a.Start != 0 && a.Start == b.Start && a.Method == b.Method && a.URL == b.URL
+	})
 	if r.version < oldestVersion || r.version > newestVersion {
 		trace.Note = fmt.Sprintf("The trace is version %d, and nofudge knows %d to %d, so evidence may be missing.",
 			r.version, oldestVersion, newestVersion)

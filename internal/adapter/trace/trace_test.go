@@ -130,10 +130,9 @@ func TestALoggedExceptionHasItsPlace(t *testing.T) {
 
 func TestCredentialsAreNamedAndNeverShown(t *testing.T) {
 	const network = `{"snapshot":{"request":{"method":"POST","url":"http://a/login","headers":[` +
-		`{"name":"Cookie","value":"sid=abc; bare"},{"name":"X-Api-Key","value":"k"},{"name":"Accept","value":"*/*"}],` +
-		`"postData":{"mimeType":"application/json","text":"{\"password\":\"pw\"}"}}}}`
+		`{"name":"Cookie","value":"sid=abc; YQ=="},{"name":"X-Auth","value":"k"},{"name":"Accept","value":"*/*"}]}}}`
 	request := readLines(t, "{}", network).Requests[0]
-	if !slices.Equal(request.Credentials, []string{"cookie sid", "header X-Api-Key"}) || request.Sent != "" {
+	if !slices.Equal(request.Credentials, []string{"a cookie", "cookie sid", "header X-Auth"}) {
 		t.Errorf("got %+v", request)
 	}
 }

@@ -159,14 +159,26 @@ func (v View) Source(recorded string) string {
 	return v.sourceOfRelative(file)
 }
 
-// Served returns the project's own file that a web server is likely to have sent for the path of an
-// address, or "". The folders may differ, as when /static/cart.js is public/cart.js.
-func (v View) Served(urlPath string) string {
-	file, _ := v.bestMatch(strings.TrimPrefix(urlPath, "/"))
-	if isDependency(urlPath) || !v.isOwnFile(file) {
+// Served returns the project's own file that a web server sent for the path of an address, or "". The
+// folders may differ, as when /static/cart.js is public/cart.js, so the size that was sent must fit. If
+// size is 0, the file's path must end in the whole address.
+func (v View) Served(urlPath string, size int) string {
+	var fitting []string
+	for _, file := range v.Named(path.Base(urlPath)) {
+		fits := strings.HasSuffix("/"+file, urlPath) && strings.Count(urlPath, "/") > 1
+		if size > 0 {
+			// A response that is sent in chunks is a little longer than the file.
+			length := len(v.Read(file))
+			fits = size >= length && size <= length+16+length/500
+		}
+		if fits && v.isOwnFile(file) {
+			fitting = append(fitting, file)
+		}
+	}
+	if len(fitting) != 1 {
 		return ""
 	}
-	return file
+	return fitting[0]
 }
 
 func (v View) isOwnFile(file string) bool { return !isDependency(file) && v.Has(file) }

@@ -64,7 +64,8 @@ type Request struct {
 	Page, FromTest bool
 	// Mocked is true if a route of the tests answered, and not the server.
 	Mocked bool
-	// Sent is the start of the request's body, and Body that of the response, as text.
+	// Sent is the start of the request's body, and Body that of the response, as text. Sent is never shown,
+	// since a secret in it can have any name.
 	Sent, Body string
 	// Credentials names what the request carried to say who sent it, such as "cookie sid". It holds no
 	// values. A trace lists them reliably only for a request that was answered.
@@ -87,6 +88,8 @@ type ScriptPlace struct {
 	URL string
 	// Line and Column count from 1.
 	Line, Column int
+	// Size is the number of bytes that the script took on the wire, or 0 if that is not known.
+	Size int
 	// Code is the whole line, if it is known. File is set if that was read from the project, since
 	// a trace keeps pages but not scripts.
 	Code, File string

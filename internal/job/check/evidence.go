@@ -145,7 +145,7 @@ func (d *draft) quoteProjectScripts() {
 		if err != nil || place.Code != "" || !text.OneOf(path.Ext(address.Path), ".js .mjs") {
 			continue
 		}
-		file := d.view.Served(address.Path)
+		file := d.view.Served(address.Path, place.Size)
 		lines := d.view.Lines(file)
 		if place.Line >= 1 && place.Line <= len(lines) && place.Column <= len(lines[place.Line-1]) {
 			place.File = file
@@ -155,15 +155,17 @@ func (d *draft) quoteProjectScripts() {
 }
 
 // codeAround returns the part of a line that lies around a place's column. It masks far more than it
-// returns, so that the cut cannot leave half of a secret.
+// returns, and in one piece, so that no cut can leave a secret or a part of one.
 func codeAround(place result.ScriptPlace, clean func(string) string) string {
-	const masked, shownBefore, shownAfter = 2000, 90, 70
+	const maskedEachWay, shownBefore, shown = 2000, 90, 160
 	code := []rune(place.Code)
 	at := min(max(place.Column-1, 0), len(code))
-	before := []rune(clean(string(code[max(0, at-masked):at])))
-	after := clean(string(code[at:min(len(code), at+masked)]))
-	if len(before) > shownBefore {
-		before = append([]rune("…"), before[len(before)-shownBefore:]...)
+	from, to := max(0, at-maskedEachWay), min(len(code), at+maskedEachWay)
+	masked := []rune(clean(string(code[from:to])))
+	// Masking moves the place, by as much as it shortens the code before it.
+	moved := min(len(masked), len([]rune(clean(string(code[from:at])))))
+	if moved <= shownBefore {
+		return text.Cut(strings.TrimSpace(string(masked)), shown)
 	}
-	return strings.TrimSpace(string(before) + text.Cut(after, shownAfter))
+	return "…" + text.Cut(string(masked[moved-shownBefore:]), shown)
 }

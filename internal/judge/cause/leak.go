@@ -5,6 +5,7 @@ import (
 	"iter"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nofudge/nofudge/internal/base/result"
@@ -20,7 +21,7 @@ var (
 	turnedDown = newPattern(`(?i)taken|already|another|unavailable|not available|no longer|exists|in use|sold out|used`)
 	// passingField matches a field whose value is not stored.
 	passingField = newPattern(`(?i)search|filter|query|find|\bq\b|user|login|password`)
-	removal      = newPattern(`(?i)delete|remove|archive|cancel|clear|discard|revoke|trash|deactivate`)
+	removal      = newPattern(`(?i)delete|remove|archive|revoke|trash|deactivate|(?:cancel|clear) \w`)
 	// pageControl matches a locator for a part of the page, as opposed to an item of its data.
 	pageControl  = newPattern(`getByRole\('(?:button|textbox|searchbox|dialog|alert|status|tab|banner|navigation)'`)
 	settingsPage = newPattern(`(?i)setting|preference|option|config|flag|feature`)
@@ -43,6 +44,18 @@ func describeTest(script Script) string {
 	return fmt.Sprintf("the earlier test %q", text.Line(script.Name, 80))
 }
 
+// quote names a value from a test's code. It may be a password, so it is spelt out only if the dossier shows it anyway.
+func (run failedRun) quote(value string) string {
+	shown := []string{run.Message, run.Page}
+	for _, step := range run.earlierSteps {
+		shown = append(shown, step.Title)
+	}
+	if !strings.Contains(strings.Join(shown, "\n"), value) {
+		return "a value"
+	}
+	return strconv.Quote(text.Line(value, 60))
+}
+
 // isRelated reports whether an earlier test worked on the same part of the product.
 func (run failedRun) isRelated(script Script, topics []string) bool {
 	return overlap(script.topics(), topics) || slices.ContainsFunc(script.Pages, run.visited)
@@ -57,15 +70,25 @@ func (run failedRun) sharesPage(script Script) bool {
 func (run failedRun) findConflict() string {
 	for i, request := range run.requests {
 		isConflict := request.Status == 409 || request.Status >= 400 && duplicateReply.in(request.Body)
-		// If the test sent the same request before, it may have made the data itself.
-		isFirstTry := indexOfEndpoint(run.requests[:i], request) < 0
-		if isConflict && isFirstTry && !run.expectsRefusal(request) && !run.mayClashWithItself(request) {
+		if isConflict && !mayHaveMadeIt(run.requests[:i], request) && !run.expectsRefusal(request) && !run.mayClashWithItself(request) {
 			return fmt.Sprintf("%s met data that this test never made: %d %s",
 				endpointOf(request), request.Status, text.Line(request.Body, 100))
 		}
 	}
 	return ""
 }
+
+// mayHaveMadeIt reports whether the test had sent the same request before, or the same data to another place.
+func mayHaveMadeIt(earlier []result.Request, conflict result.Request) bool {
+	values := sentValue.groups(conflict.Sent)
+	return indexOfEndpoint(earlier, conflict) >= 0 || slices.ContainsFunc(earlier, func(request result.Request) bool {
+		isStored := isWrite(request) && request.Status/100 == 2 && !signInPage.in(request.URL)
+		return isStored && overlap(values, sentValue.groups(request.Sent))
+	})
+}
+
+// sentValue captures a value of some length, in JSON or in a form.
+var sentValue = newPattern(`(?:: ?"|=)([^"&]{4,})`)
 
 // mayClashWithItself recognises an edit that is refused every time, although no earlier test touched the
 // same page or sent the same value. The product may be taking the thing itself for the duplicate.
@@ -87,12 +110,19 @@ func (run failedRun) mayClashWithItself(request result.Request) bool {
 func (run failedRun) findSpentAllowance() string {
 	for i, request := range run.requests {
 		isSpent := request.Status == 423 || request.Status == 429
-		if isSpent && indexOfEndpoint(run.requests[:i], request) < 0 && !run.expectsRefusal(request) {
+		if isSpent && isFirstOfItsKind(run.requests[:i], request) && !run.expectsRefusal(request) {
 			return fmt.Sprintf("%s got %d on this test's first try, so others had used up the allowance",
 				endpointOf(request), request.Status)
 		}
 	}
 	return ""
+}
+
+// isFirstOfItsKind reports whether the test had made no such request, and too few others to reach a limit.
+func isFirstOfItsKind(earlier []result.Request, request result.Request) bool {
+	const fewCalls = 5
+	calls := slices.DeleteFunc(slices.Clone(earlier), func(other result.Request) bool { return !other.Data })
+	return len(calls) < fewCalls && indexOfEndpoint(earlier, request) < 0
 }
 
 // findEndedSession finds a stored session that was refused after an earlier test had signed out.
@@ -199,8 +229,7 @@ func (run failedRun) findLeftoverValue() string {
 			isInResult := unwanted.has(value) && (isDistinct && isRelated || isNamedAlike)
 			isOnPage := (hasTooMany || sharesPage) && isDistinct && isRelated && shown.has(value)
 			if (isInResult || isOnPage) && !own.has(value) {
-				return fmt.Sprintf("%q is there, which %s enters and this one does not",
-					text.Line(value, 60), describeTest(script))
+				return fmt.Sprintf("%s is there, which %s enters and this one does not", run.quote(value), describeTest(script))
 			}
 		}
 	}
@@ -249,7 +278,7 @@ func (run failedRun) findLeakedMatch() string {
 	for script, change := range run.earlierChanges(Enter, Send) {
 		for _, value := range change.Values {
 			if len(topicsOf(value)) > 0 && !passingField.in(change.Target) && locator.has(value) {
-				return fmt.Sprintf("%q is there twice, and %s enters it", text.Line(value, 60), describeTest(script))
+				return fmt.Sprintf("%s is there twice, and %s enters it", run.quote(value), describeTest(script))
 			}
 		}
 	}
@@ -262,7 +291,7 @@ func (run failedRun) findTakenValue() string {
 	if !turnedDown.in(answer) || turnedDown.in(run.wanted()) {
 		return ""
 	}
-	topics := run.topics()
+	topics, own := run.topics(), haystackOf(run.Own.Texts...)
 	for script, change := range run.earlierChanges(Enter, Choose, Send, Press) {
 		// A button such as "Seat 12A" is a value too, but not one such as "Save".
 		values := change.Values
@@ -270,8 +299,8 @@ func (run failedRun) findTakenValue() string {
 			values = []string{change.Target}
 		}
 		for _, value := range values {
-			if value != "" && haystackOf(run.Own.Texts...).has(value) && run.isRelated(script, topics) {
-				return fmt.Sprintf("%q was turned down, and %s submits it too", text.Line(value, 60), describeTest(script))
+			if own.has(value) && run.isRelated(script, topics) {
+				return fmt.Sprintf("%s was turned down, and %s submits it too", run.quote(value), describeTest(script))
 			}
 		}
 	}
@@ -326,31 +355,53 @@ func (run failedRun) findChangedSetting() string {
 	if run.hasWritten() || run.passedOnRetry() {
 		return ""
 	}
+	settings, own := run.receivedSettings(), haystackOf(run.Own.Texts...)
 	for script, change := range run.earlierChanges(Choose, Send) {
 		if !settingsPage.in(strings.Join(script.Pages, " ") + " " + change.Target) {
 			continue
 		}
-		for _, request := range run.requests {
-			if setting := changedSettingIn(request.Body, change); setting != "" && !haystackOf(run.Own.Texts...).has(setting) {
-				return fmt.Sprintf("%s returned %s, which %s sets", endpointOf(request), setting, describeTest(script))
+		target := topicsOf(change.Target)
+		// A change without a value ticks a box.
+		values := []haystack{haystackOf("true")}
+		if len(change.Values) > 0 {
+			values = nil
+		}
+		for _, value := range change.Values {
+			values = append(values, haystackOf(value))
+		}
+		for _, setting := range settings {
+			isSetByIt := change.Verb == Send && len(change.Values) > 0 || overlap(setting.topics, target)
+			if isSetByIt && slices.Contains(values, setting.value) && !own.has(setting.pair) {
+				return fmt.Sprintf("%s returned %s, which %s sets", setting.endpoint, setting.pair, describeTest(script))
 			}
 		}
 	}
 	return ""
 }
 
-var jsonPair = newPattern(`("\w+": ?(?:true|"[^"]*"))`)
+// A setting is a pair in a JSON response, such as "currency":"EUR".
+type setting struct {
+	endpoint, pair string
+	// topics are the words of its key.
+	topics []string
+	value  haystack
+}
 
-// changedSettingIn returns the pair of a JSON text, such as "currency":"EUR", that a change has set.
-func changedSettingIn(body string, change Change) string {
-	for _, pair := range jsonPair.groups(body) {
-		key, value, _ := strings.Cut(pair, ":")
-		isNamedAlike := overlap(topicsOf(key), topicsOf(change.Target))
-		isTicked := len(change.Values) == 0 && strings.TrimSpace(value) == "true"
-		hasValue := slices.ContainsFunc(change.Values, func(set string) bool { return haystackOf(value) == haystackOf(set) })
-		if isNamedAlike && isTicked || hasValue && (isNamedAlike || change.Verb == Send) {
-			return pair
+// jsonPair captures a pair whose value is true or a short text. A longer one is no setting, and may be a secret.
+var jsonPair = newPattern(`("\w+": ?(?:true|"[^"]{1,12}"))`)
+
+// receivedSettings returns the first pairs that the test was sent.
+func (run failedRun) receivedSettings() []setting {
+	const maxSettings = 200
+	var settings []setting
+	for _, request := range run.requests {
+		for _, pair := range jsonPair.groups(request.Body) {
+			if len(settings) == maxSettings {
+				return settings
+			}
+			key, value, _ := strings.Cut(pair, ":")
+			settings = append(settings, setting{endpointOf(request), pair, topicsOf(key), haystackOf(value)})
 		}
 	}
-	return ""
+	return settings
 }

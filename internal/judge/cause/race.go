@@ -48,22 +48,34 @@ func (run failedRun) findCutOffWrite() string {
 			continue
 		}
 		for _, next := range run.requests {
-			// The browser gives up on a request a moment before or after it asks for the next page.
-			const moment = 200
-			wasGivenUp := !hasResponse(write) && (write.Aborted == "" || next.Start < write.End+moment)
-			if next.Start <= write.Start || isWrite(next) || !wasGivenUp && next.End >= write.End {
+			if next.Start <= write.Start || isWrite(next) {
 				continue
 			}
-			if next.Page {
+			if next.Page && wasGivenUpFor(write, next) {
 				return fmt.Sprintf("%s was cut off by the navigation to %s", endpointOf(write), pathOf(next.URL))
 			}
+			if hasResponse(write) && next.End >= write.End || write.Aborted != "" {
+				continue
+			}
 			readsTheSame := overlap(topicsOf(pathOf(next.URL)), topicsOf(pathOf(write.URL)))
-			if next.Data && readsTheSame && hasResponse(next) && !wasServedLater(next, run.requestsAfter(write.End)) {
+			isReload := next.Page && slices.ContainsFunc(run.earlierSteps, func(step result.Action) bool {
+				return isNavigation(step) && step.Start > write.Start && step.Start <= next.Start
+			})
+			isTooEarly := next.Data && readsTheSame || isReload
+			if isTooEarly && hasResponse(next) && !wasServedLater(next, run.requestsAfter(write.End)) {
 				return fmt.Sprintf("%s was answered before %s had finished", endpointOf(next), endpointOf(write))
 			}
 		}
 	}
 	return ""
+}
+
+// wasGivenUpFor reports whether the browser dropped a request as it went to another page. It does that a
+// moment before or after it asks for the page.
+func wasGivenUpFor(request, page result.Request) bool {
+	const moment = 200
+	isCancelled := strings.Contains(request.Aborted, "ABORTED") || strings.Contains(request.Aborted, "cancel")
+	return !hasResponse(request) && (request.Aborted == "" || isCancelled && page.Start < request.End+moment)
 }
 
 // requestsAfter returns the requests that started after a time. A time that the trace does not know has none.
@@ -120,8 +132,13 @@ func (run failedRun) findMissedResponse() string {
 		return ""
 	}
 	awaited := topicsOf(awaitedAddress.group(run.Message))
+	// A wait that goes by a function names no address. Then only a request that an input caused can be meant.
+	since := run.lastStep(isInteraction)
+	if len(awaited) == 0 && !isInput(since) {
+		return ""
+	}
 	for _, request := range slices.Backward(run.requests) {
-		isOver := hasResponse(request) && request.Start >= run.lastInteraction() && request.Start < run.failedStep.Start
+		isOver := hasResponse(request) && request.Start >= since.Start && request.Start < run.failedStep.Start
 		if request.Data && isOver && len(without(awaited, topicsOf(request.URL))) == 0 {
 			return fmt.Sprintf("%s was over before the test began to wait for it, at line %d",
 				endpointOf(request), run.failedStep.At.Line)
@@ -223,8 +240,10 @@ func (run failedRun) findUnfinishedWork() string {
 	if run.failedAgain() {
 		return ""
 	}
+	subjects := run.subjects()
 	for _, request := range run.requests {
-		if request.Status == 202 && !isBackground(request) && run.expected() != "200" && run.expected() != "201" {
+		isWanted := request.FromTest || overlap(topicsOf(pathOf(request.URL)), subjects)
+		if request.Status == 202 && isWanted && !text.OneOf(run.expected(), "200 201") {
 			return fmt.Sprintf("%s was only accepted, with 202, and the test did not wait for the work", endpointOf(request))
 		}
 	}
@@ -236,6 +255,11 @@ func (run failedRun) findUnfinishedWork() string {
 		return fmt.Sprintf("the product still said %q when the test gave up", state)
 	}
 	return ""
+}
+
+// subjects returns the words of the test's title, its last input and its failed step.
+func (run failedRun) subjects() []string {
+	return topicsOf(run.Name(), run.lastStep(isInput).Title, run.failedStep.Title, run.wanted())
 }
 
 // findUnsteadyTiming finds a sign that time mattered, in a test that passed on a retry.

@@ -101,7 +101,7 @@ func TestEachRuleStandsOnItsEvidence(t *testing.T) {
 			},
 		}, func(s *scene) { s.requests[1].Sent = "name=Hart" }},
 		{result.TimingRace, "only accepted", scene{
-			message:  wrongText,
+			message: wrongText, steps: []result.Action{step("Click Export", 150, 250)},
 			requests: []result.Request{call("POST", "/exports", 202, 200, 220, "")},
 		}, func(s *scene) { s.setting.Retried = true }},
 		{result.TimingRace, "waits a fixed time", scene{
@@ -119,12 +119,12 @@ func TestEachRuleStandsOnItsEvidence(t *testing.T) {
 			earlier: "await page.goto('/tasks'); await page.getByLabel('Task').fill('Water the plants');" +
 				"await page.getByRole('button', { name: 'Add' }).click();",
 		}, func(s *scene) { s.earlier = strings.Replace(s.earlier, "'Task'", "'Search'", 1) }},
-		{result.LeakedState, `"Ship it" is there`, scene{
+		{result.LeakedState, "a value is there", scene{
 			message:  "Expected: 2\nReceived: 3",
 			requests: []result.Request{call("GET", "/api/comments", 200, 10, 20, `["a","b","Ship it"]`)},
 			earlier:  "await request.post('/api/comments', { data: { text: 'Ship it' } });",
 		}, func(s *scene) { s.own = "await expect(page.getByText('Ship it')).toBeVisible();" }},
-		{result.LeakedState, `"09:30" was turned down`, scene{
+		{result.LeakedState, "was turned down", scene{
 			message:  "Expected: \"Booked\"\nReceived: \"Please choose another time\"",
 			requests: []result.Request{load("/book", 200, 10)},
 			own:      "await page.getByLabel('Time').selectOption('09:30');",
@@ -191,6 +191,36 @@ func TestEachRuleStandsOnItsEvidence(t *testing.T) {
 		c.spoil(&c.scene)
 		if got := c.scene.diagnose(); got.Cause != "" {
 			t.Errorf("without the evidence for %q, got %+v", c.evidence, got)
+		}
+	}
+}
+
+func TestALookalikeGetsNoCause(t *testing.T) {
+	const wrongText = "Expected: \"Hart\"\nReceived: \"Hall\""
+	refused := call("POST", "/pay", -1, 200, 210, "")
+	refused.Aborted = "net::ERR_CONNECTION_REFUSED"
+	created, again := call("POST", "/users", 201, 100, 110, ""), call("POST", "/signup", 409, 200, 210, "")
+	created.Sent, again.Sent = `{"email":"a@b.test"}`, `{"mail":"a@b.test"}`
+	var many []result.Request
+	for _, id := range strings.Fields("1 2 3 4 5 6") {
+		many = append(many, call("GET", "/items/"+id, 200, 100, 110, ""))
+	}
+	for name, s := range map[string]scene{
+		"a frame loads during a write": {requests: []result.Request{
+			call("POST", "/pay", 200, 200, 900, ""), load("/embed/map", 200, 300),
+		}},
+		"the server is down":      {requests: []result.Request{refused, load("/error", 200, 250)}},
+		"it made the duplicate":   {requests: []result.Request{created, again}},
+		"it reached the limit":    {requests: append(many, call("GET", "/items/7", 429, 200, 210, ""))},
+		"other work was accepted": {requests: []result.Request{call("POST", "/api/audit", 202, 200, 210, "")}},
+		"a dialog was only closed": {
+			requests: []result.Request{load("/cards/8", 404, 10)},
+			earlier:  "await page.goto('/cards/8'); await page.getByText('Cancel').click();",
+		},
+	} {
+		s.message = wrongText
+		if got := s.diagnose(); got.Cause != "" {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }

@@ -17,8 +17,11 @@ type failedRun struct {
 	requests []result.Request
 }
 
-// maxRequests bounds the requests that the rules compare with each other. The last ones are kept.
-const maxRequests = 500
+// These bound the requests and the steps that the rules compare with each other. The last ones are kept.
+const (
+	maxRequests = 150
+	maxSteps    = 60
+)
 
 // newFailedRun cuts a trace at the last step that failed. An earlier failure was caught, or was a soft
 // assertion. It returns false if there is no trace, or no step failed.
@@ -31,7 +34,7 @@ func newFailedRun(evidence Evidence) (failedRun, bool) {
 		if !step.Failed {
 			continue
 		}
-		run.earlierSteps = evidence.Trace.Actions[:i]
+		run.earlierSteps = evidence.Trace.Actions[max(0, i-maxSteps):i]
 		run.failedStep = step
 		requests := slices.DeleteFunc(slices.Clone(evidence.Trace.Requests), func(request result.Request) bool {
 			return request.Start > step.End || isFavicon(request)

@@ -98,7 +98,6 @@ func TestTheMostRelevantRequestsAreShown(t *testing.T) {
 		add(result.Request{URL: fmt.Sprint("/api/", i), Status: 200, Data: true})
 	}
 	want := `0.00-0.02s GET /broken → 500 [cookie sid, header Authorization]
-  sent {"id":1}
   no column
 0.00-0.00s GET /old → 302 to /login [no cookie or credential]
 0.00s GET /hangs → never answered

@@ -55,7 +55,9 @@ func (t timeline) requestEntries() []*requestEntry {
 	byContent := map[string]*requestEntry{}
 	for i, request := range t.Requests {
 		rating, outcome := t.rateRequest(request)
-		if rating == irrelevant {
+		// A page that tests share brings the requests of earlier tests along.
+		isOfEarlierTest := t.InheritsPage && request.Start < t.start
+		if rating == irrelevant || isOfEarlierTest {
 			continue
 		}
 		content := fmt.Sprint(
@@ -69,7 +71,7 @@ func (t timeline) requestEntries() []*requestEntry {
 	return entries
 }
 
-// describeRequest writes when a request ran, how it ended, and the start of what went each way.
+// describeRequest writes when a request ran, how it ended, and the start of its response.
 func (t timeline) describeRequest(entry requestEntry) string {
 	when := t.during(entry.Start, entry.End)
 	if entry.Status <= 0 && entry.End <= entry.Start { // The trace does not say when it ended, if it did.
@@ -81,9 +83,6 @@ func (t timeline) describeRequest(entry requestEntry) string {
 	}
 	if entry.Status > 0 {
 		line += " [" + cmp.Or(text.Line(strings.Join(entry.Credentials, ", "), 100), "no cookie or credential") + "]"
-	}
-	if entry.Sent != "" {
-		line += "\n  sent " + text.Cut(entry.Sent, 100)
 	}
 	if entry.Body != "" {
 		bodyBudget := 140
