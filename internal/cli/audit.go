@@ -141,7 +141,7 @@ func printBuiltLoop(p *page, built audit.Built, after audit.Report, dryRun bool)
 	p.line("%s: %s changed", built.Name, files)
 	for _, loop := range after.Loops {
 		if loop.Name == built.Name {
-			p.prose("  ", "it is now %s", withDetail(string(loop.Status), loop.Why))
+			p.prose("  ", "the audit now rates %s as %s", loop.Name, withDetail(string(loop.Status), loop.Why))
 			break
 		}
 	}

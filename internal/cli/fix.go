@@ -154,7 +154,12 @@ func printRemainingFailures(p *page, report fix.Report) {
 		p.line("%s left as they were; nofudge check shows them\n", text.Plural(len(report.Failures), "failure"))
 		return
 	}
-	p.failures(report.Failures)
+	// The failures that the run began with were its very task, so they are shown in full like any other.
+	remaining := slices.Clone(report.Failures)
+	for i := range remaining {
+		remaining[i].Origin = ""
+	}
+	p.failures(remaining)
 }
 
 func printUndoneWork(p *page, report fix.Report) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,7 +85,7 @@ func (a *app) runLoopNew(args []string, draft bundle.Draft) error {
 	if err != nil {
 		return err
 	}
-	const advice = "Edit %s and verify.sh, so that the script fails until the goal is met. Then run: nofudge fix %s"
+	const advice = "Edit %s and the scripts, so that verify.sh fails until the goal is met. Then run: nofudge fix %s"
 	return a.finishWrittenFiles(files, fmt.Sprintf(advice, bundle.GoalFile, draft.Name))
 }
 
@@ -144,7 +145,7 @@ func describeRunState(status fix.Status) string {
 	case "none":
 		return "no run has started in this tree"
 	case "running":
-		return "running: " + string(status.Action)
+		return "running, at the step " + strconv.Quote(string(status.Action))
 	case "awaiting-step":
 		return "waiting for the next nofudge fix --step"
 	case "cut-off":

@@ -74,8 +74,8 @@ func (a *app) runQuarantine(cmd *cobra.Command, args []string, flags *quarantine
 		explanation = "lifted; the test counts again"
 	case cmd.Flags().Changed("expires"):
 		entry, err = quarantine.Add(root, test, flags.issue, flags.expires)
-		explanation = "listed in " + config.File + ", with any cases that it has; " +
-			"it still runs, and the verdict is at best no-worse.\ngate honours that once it is in the base"
+		explanation = "listed in " + config.File + ". The test still runs, and nofudge check says no-worse " +
+			"in place of red.\nnofudge gate does too, once this entry is merged"
 	default:
 		entry, err = quarantine.Mark(cmd.Context(), test, flags.issue, flags.options)
 		explanation = "marked as an expected failure; the run fails once it passes, and --lift then takes the mark off"

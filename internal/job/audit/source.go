@@ -24,8 +24,8 @@ func (b *builder) source() string {
 		if regexp.MustCompile(release).MatchString(b.options.Version) {
 			source += "#v" + b.options.Version
 		}
-		b.askUser("the job runs the nofudge in " + source + ", and nofudge is not published yet; " +
-			"name a copy that you trust there, or with --source")
+		b.askUser("nofudge is not published yet, so replace " + source + " in the job " +
+			"with a copy that you host, or pass --source")
 	case !regexp.MustCompile(plainAddress).MatchString(source):
 		b.fail("--source takes the URL of a .tar.gz archive, or of a git repository with an optional #REF")
 	case regexp.MustCompile(withLogin).MatchString(source):

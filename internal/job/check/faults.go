@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,6 +119,8 @@ func (r *Run) headlineWithExitCode() string {
 // else the last. A line from a wrapper such as make counts only while there is no other.
 func headlineOf(excerpt string) string {
 	const nothing = "no output"
+	// countsNone matches a runner's total such as "# fail 0" or "0 errors", which is no complaint.
+	countsNone := regexp.MustCompile(`(?i)^\W*(?:ℹ )?(?:0 (?:fail|error)\w*|(?:fail|error)\w*:? 0)\s*$`)
 	best := nothing
 	for line := range strings.Lines(excerpt) {
 		fromWrapper := isFromWrapper(line)
@@ -126,7 +129,7 @@ func headlineOf(excerpt string) string {
 			continue
 		}
 		best = text.Line(line, 160)
-		if report.MentionsError(line) && !fromWrapper {
+		if report.MentionsError(line) && !fromWrapper && !countsNone.MatchString(line) {
 			break
 		}
 	}

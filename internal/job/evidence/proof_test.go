@@ -41,7 +41,7 @@ func TestProof(t *testing.T) {
 		"it does not build there": {
 			control: bothPass, oldSource: verify.ScratchRun{Results: didNotBuild()},
 			want: summary{
-				caveats: "proof: the new tests do not build against the old source, which counts as failing there: " +
+				caveats: "proof: these files of tests fail on the old code, since they do not build there: " +
 					"`test_cart.py`",
 			},
 		},

@@ -114,7 +114,7 @@ func (r *trialRun) runWithSwitches(ctx context.Context) (verify.PlantedRun, faul
 	for range mostRestarts + 1 {
 		planted := fault.BehindSwitches(r.files, r.With(fault.Open))
 		request := r.request
-		request.Label = "planting faults: "
+		request.Label = "with the faults switched off: "
 		request.Files = planted.Files
 		request.TryUntil = tryUntil
 		request.Timeout += r.budget

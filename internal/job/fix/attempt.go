@@ -27,8 +27,7 @@ func (d *driver) work(ctx context.Context) (journal.Entry, error) {
 	}
 	if len(attempt.Components) > 0 {
 		first := attempt.Components[0]
-		try := state.FailedAttempts(first.Key) + 1
-		d.Say(fmt.Sprintf("next: %s (%s, try %d): %s", first.Label(), first.Scope, try, text.Line(first.Signal, 100)))
+		d.Say(fmt.Sprintf("next to fix, in %s: %s", first.Label(), text.Line(first.Signal, 100)))
 	}
 	entry, _, err := d.runWorker(ctx, worker.Task{Attempt: attempt, Prompt: d.promptFor(attempt), Label: label + ": "})
 	return entry, err

@@ -49,7 +49,7 @@ func (p Proof) summary() string {
 func (p Proof) summaryOfLines() string {
 	switch {
 	case len(p.LinesNotRun) > 0:
-		return fmt.Sprintf("; no test runs %d of the new lines", len(p.LinesNotRun))
+		return "; no test runs " + text.Plural(len(p.LinesNotRun), "new line")
 	case p.ChangedLines > 0 && p.LinesNotMeasured == 0:
 		return "; the tests run every new line"
 	}

@@ -62,8 +62,8 @@ func (p Proof) Describe() []string {
 		}
 	}
 	say("these tests fail against the old source, and pass with the change", failing)
-	say("these tests use a name that the old source lacks, which counts as failing there", lackingNames)
-	say("the new tests do not build against the old source, which counts as failing there", unbuilt)
+	say("these tests fail on the old code, since they call something new", lackingNames)
+	say("these files of tests fail on the old code, since they do not build there", unbuilt)
 	return sentences
 }
 

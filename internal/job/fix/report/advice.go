@@ -21,7 +21,7 @@ func Choices(given result.Verdict, state loop.State) []journal.Choice {
 		return []journal.Choice{}
 	}
 	return []journal.Choice{
-		{Name: "retry", Does: "fix it by hand, then retry", Command: "nofudge fix --retry"},
+		{Name: "retry", Does: "try again, with any edits of yours", Command: "nofudge fix --retry"},
 		{Name: "skip", Does: "keep the files, as unverified", Command: "nofudge fix --skip REASON"},
 		{Name: "abandon", Does: "undo the loop's changes", Command: "nofudge fix --abandon"},
 	}

@@ -254,6 +254,8 @@ func attemptLine(it *journal.Iteration) string {
 	if components := it.Attempt.Components; len(components) > 0 {
 		given = components[0].Label()
 	}
-	hypothesis := cmp.Or(text.Line(it.Attempt.Hypothesis, 100), "no hypothesis")
-	return fmt.Sprintf("%s: %s; %s", given, hypothesis, it.Outcome())
+	if hypothesis := text.Line(it.Attempt.Hypothesis, 100); hypothesis != "" {
+		return fmt.Sprintf("for %s: %s; %s", given, hypothesis, it.Outcome())
+	}
+	return fmt.Sprintf("for %s: %s", given, it.Outcome())
 }
