@@ -95,7 +95,7 @@ func (a *app) runAllow(names []string, flags allowFlags) error {
 			p.line("%s is open until %s", name, formatTime(allowance.Until))
 		}
 		if len(allowances) == 0 {
-			p.line("nothing is open")
+			p.line("no exception is in force")
 		}
 	})
 }

@@ -126,8 +126,11 @@ func printInitSummary(p *page, done initDocument, hostTitles []string, removing 
 	case removing && len(done.Changed) == 0:
 		p.line("there was nothing to remove")
 		return
-	case removing:
+	case removing && len(hostTitles) == len(agent.Names()):
 		p.line("the hooks are removed")
+		return
+	case removing:
+		p.line("the hooks for %s are removed", strings.Join(hostTitles, ", "))
 		return
 	case len(done.Changed) == 0:
 		p.line("already set up for %s", strings.Join(hostTitles, ", "))

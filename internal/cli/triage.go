@@ -105,7 +105,7 @@ func printTriageItem(p *page, item routing.Item) {
 	p.prose("  ", "  %s", text.Line(item.RootCause, 200))
 	p.prose("  ", "  next: %s", text.Line(item.Fix, 300))
 	if item.Model != nil {
-		p.line("  the model: %s", text.Line(item.Model.RootCause+" "+item.Model.Fix, 400))
+		p.line("  the model: %s", text.Line(item.Model.RootCause+"; next: "+item.Model.Fix, 400))
 	}
 	if item.Dossier != "" {
 		p.line("  %s", text.Line(item.Dossier, 200))

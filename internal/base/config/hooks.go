@@ -42,6 +42,9 @@ func (c Config) DescribeStop() string {
 	return fmt.Sprintf("hooks.stop is %q: %s", h.Stop, asks)
 }
 
+// IsValid reports whether the hooks can go by these settings.
+func (h Hooks) IsValid() bool { return h.validate() == nil }
+
 func (h Hooks) validate() error {
 	if !slices.Contains([]string{StopAffected, StopRails, StopGate, StopOff}, h.Stop) {
 		return fmt.Errorf(`hooks.stop is %q; use "affected", "rails", "gate" or "off"`, h.Stop)

@@ -69,18 +69,22 @@ func (r Repo) headAsBase(head, tip string, tried []string) Base {
 	}
 	if r.IsShallow() {
 		base.Caveat = "this clone is shallow, so no commit was judged; fetch the history, and name a --base"
-	} else if branch := r.localDefaultBranch(); branch != "" && !r.Contains(r.Commit("refs/heads/"+branch), tip) {
+	} else if branch := r.localBranchBehind(tip); branch != "" {
 		base.Caveat = "only uncommitted work was judged; to judge this branch's commits too, add --base " + branch
 	}
 	return base
 }
 
-// localDefaultBranch returns the first local branch that is named like a default branch, or "".
-func (r Repo) localDefaultBranch() string {
+// localBranchBehind returns the local default branch if tip has left it and has commits of its own, or else "".
+func (r Repo) localBranchBehind(tip string) string {
 	for _, name := range defaultBranchNames {
-		if r.Commit("refs/heads/"+name) != "" {
+		if r.Commit("refs/heads/"+name) == "" {
+			continue
+		}
+		if fork := r.localMergeBase("refs/heads/"+name, tip); fork != "" && fork != tip {
 			return name
 		}
+		break
 	}
 	return ""
 }

@@ -26,9 +26,9 @@ func (k Kind) Meaning() string {
 	case Scripted:
 		return "Scripted run: this tests the harness and the hooks, and says nothing of the skills."
 	case Model:
-		return "Run on a real model: this measures the skills."
+		return "This ran on a real model: this measures the skills."
 	case Unknown:
-		return "Run on a worker command or a local endpoint: nofudge cannot tell whether a real model answered. " +
+		return "This ran on a worker command or a local endpoint, so nofudge cannot tell whether a real model answered. " +
 			"If none did, this says nothing of the skills."
 	}
 	return ""

@@ -160,7 +160,7 @@ func examineHosts(repo git.Repo, settings config.Config) []Diagnosis {
 	}
 	if len(installed) > 0 {
 		found = append(found, examineInstalledFiles(repo, installed)...)
-		if settings.Hooks.Stop != "" { // Settings that cannot be read are reported as such.
+		if settings.Hooks.IsValid() { // Settings that cannot be read are reported as such.
 			found = append(found, working("stop hook", settings.DescribeStop()))
 		}
 	}

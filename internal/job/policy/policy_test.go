@@ -54,9 +54,9 @@ func TestAChangeCannotRelaxItsOwnPolicy(t *testing.T) {
 	for after, caveat := range map[settings]string{
 		skipWaiver:                   "a waiver that this change adds",
 		quarantine:                   "a quarantine that this change adds",
-		"requiredPasses = 1":         "own rail settings",
-		"[rails]\nadvisory = true":   "own rail settings",
-		"[rails]\nignore = ['**/*']": "own rail settings",
+		"requiredPasses = 1":         "own rules for the gate",
+		"[rails]\nadvisory = true":   "own rules for the gate",
+		"[rails]\nignore = ['**/*']": "own rules for the gate",
 	} {
 		p := policyFor(t, emptyRepo(t), "", after)
 		expectCaveat(t, p, caveat)
@@ -68,7 +68,7 @@ func TestAChangeCannotRelaxItsOwnPolicy(t *testing.T) {
 
 func TestAChangeCannotStopReviewFromBlocking(t *testing.T) {
 	p := policyFor(t, emptyRepo(t), "[rails]\nreview = 'block'", "")
-	expectCaveat(t, p, "own rail settings")
+	expectCaveat(t, p, "own rules for the gate")
 	if p.Rails.Review != config.ReviewBlock {
 		t.Errorf("the policy is %s", p.Text())
 	}

@@ -207,6 +207,10 @@ func (w *shellWalker) walkBinary(check Check, command *syntax.BinaryCmd) {
 	case command.Op == syntax.Pipe && !hasPipefail && matches(outputFilter, rightCode):
 		left.Swallowed = result.Say("no-pipefail", "| %s without pipefail", strings.Fields(rightCode)[0])
 	}
+	// xargs checks nothing without the list that is piped to it, so the audit must quote the whole pipe.
+	if w.surveying && command.Op == syntax.Pipe && strings.HasPrefix(rightCode, "xargs ") {
+		right = w.writtenAs(right, command)
+	}
 	w.walk(left, command.X)
 	w.walk(right, command.Y)
 }
@@ -230,14 +234,20 @@ func (w *shellWalker) walkIf(check Check, command *syntax.IfClause) {
 	}
 }
 
-func (w *shellWalker) walkCall(check Check, call *syntax.CallExpr) {
-	check.Line = w.firstLine + int(call.Pos().Line()) - 1
+// writtenAs records some code as the command that leads to a check, unless an outer command does so already.
+func (w *shellWalker) writtenAs(check Check, code syntax.Node) Check {
 	if check.Written == "" {
-		oneLine := strings.ReplaceAll(w.source(call), "\\\n", " ")
+		oneLine := strings.ReplaceAll(w.source(code), "\\\n", " ")
 		check.Written = strings.Join(strings.Fields(oneLine), " ")
 		check.Dir = w.dir
-		check.Origin = result.Frame{File: check.File, Line: check.Line}
+		check.Origin = result.Frame{File: check.File, Line: w.firstLine + int(code.Pos().Line()) - 1}
 	}
+	return check
+}
+
+func (w *shellWalker) walkCall(check Check, call *syntax.CallExpr) {
+	check.Line = w.firstLine + int(call.Pos().Line()) - 1
+	check = w.writtenAs(check, call)
 	w.walkSubstitutions(check, call)
 	for _, assignment := range call.Assigns {
 		if assignment.Value != nil && holdsFlags(assignment.Name.Value) {
