@@ -59,7 +59,8 @@ func (a *app) auditCommand() *cobra.Command {
 	set.Lookup("fix").NoOptDefVal = weakestLoop
 	set.BoolVar(&flags.dryRun, "dry-run", false, "show the fix, and write nothing")
 	set.StringVar(&flags.source, "source", "", "have the CI job get nofudge from the repository or archive at `URL`")
-	set.BoolVar(&flags.run, "run", false, "time the local checks in a scratch copy, and break a file to see each one fail")
+	set.BoolVar(&flags.run, "run", false,
+		"time the local checks in a scratch copy, and break a file to see each one fail")
 	set.DurationVar(&flags.timeout, "timeout", 5*time.Minute, "end a check that runs for longer than `TIME`")
 	set.StringVar(&flags.base, "base", "", "look for bypasses since the merge base with `REV`")
 	return cmd

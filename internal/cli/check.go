@@ -47,7 +47,8 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	flags.bind(cmd)
 	cmd.Flags().BoolVar(&options.Affected, "affected", false, "run only the tests that your edits can affect")
-	cmd.Flags().BoolVar(&flags.Changed, "changed", false, "run only the checks in nofudge.toml whose files your branch changes")
+	cmd.Flags().BoolVar(&flags.Changed, "changed", false,
+		"run only the checks in nofudge.toml whose files your branch changes")
 	cmd.Flags().StringVar(&flags.Base, "base", "", "compare with the merge base with `REV`")
 	return cmd
 }

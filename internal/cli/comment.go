@@ -30,7 +30,8 @@ func (a *app) commentCommand() *cobra.Command {
 			return a.runComment(cmd.Context(), firstOr(args, ""), fetch)
 		},
 	}
-	cmd.Flags().StringVar(&fetch, "fetch", "", "save the pull request's comments in `FILE` for gate --comments, and post nothing")
+	cmd.Flags().StringVar(&fetch, "fetch", "",
+		"save the pull request's comments in `FILE` for gate --comments, and post nothing")
 	return cmd
 }
 

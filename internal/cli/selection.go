@@ -20,7 +20,8 @@ type selectionFlags struct {
 
 func (f *selectionFlags) bind(cmd *cobra.Command) {
 	set := cmd.Flags()
-	set.StringVar((*string)(&f.Tier), "tier", string(config.TierDone), "run the checks of `TIER`: edit (the quick ones), done (all but those for CI) or ci (all)")
+	set.StringVar((*string)(&f.Tier), "tier", string(config.TierDone),
+		"run the checks of `TIER`: edit (the quick ones), done (all but those for CI) or ci (all)")
 	set.StringArrayVar(&f.Names, "name", nil, "run only the check with this `NAME`; may be repeated")
 	set.DurationVar(&f.Timeout, "timeout", 0, "end a check that runs for longer than `TIME` (default 30m)")
 }

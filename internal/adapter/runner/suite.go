@@ -85,7 +85,8 @@ func (s *Suite) Reproduce(t result.Test) Reproduction {
 	if r.label != nil && !t.Fault {
 		others := len(s.sameLabel(t))
 		if others > 0 && !s.needsLine(t) {
-			reproduction.Note = fmt.Sprintf("The command also runs %s of this file, which %s cannot tell from this one.",
+			reproduction.Note = fmt.Sprintf(
+				"The command also runs %s of this file, which %s cannot tell from this one.",
 				text.Plural(others, "other test"), s.Name())
 		}
 	}

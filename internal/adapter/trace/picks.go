@@ -43,7 +43,8 @@ func (r *reader) describePicks(eventFiles []*zip.File) {
 			if r.steps.byID[shot.CallID] != current || shot.isAfterCall() && !current.Failed {
 				continue
 			}
-			if current.Pick = shot.page().pick(); current.Pick != nil {
+			current.Pick = shot.page().pick()
+			if current.Pick != nil {
 				break
 			}
 		}

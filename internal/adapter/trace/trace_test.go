@@ -104,7 +104,8 @@ func TestTheKeyboardTypesIntoTheLastField(t *testing.T) {
 }
 
 // listEvents clicks the second button of a list. Its last snapshot refers to the rows of the one before.
-const listEvents = `{"type":"before","callId":"a","class":"Frame","method":"click","params":{"selector":"button >> nth=1"}}
+const listEvents = `{"type":"before","callId":"a","class":"Frame","method":"click",` +
+	`"params":{"selector":"button >> nth=1"}}
 {"type":"frame-snapshot","snapshot":{"callId":"a","phase":"before","html":["BODY",{},` +
 	`["LI",{},"Ada",["BUTTON",{},"Go"]],["LI",{},"Bo",["BUTTON",{},"Go"]],["ASIDE",{},["BUTTON",{},"Go"]]]}}
 {"type":"frame-snapshot","snapshot":{"callId":"a","phase":"action","html":["BODY",{},` +

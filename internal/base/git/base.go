@@ -69,7 +69,9 @@ func (r Repo) headAsBase(head, tip string, tried []string) Base {
 	}
 	if r.IsShallow() {
 		base.Caveat = "this clone is shallow, so no commit was judged; fetch the history, and name a --base"
-	} else if branch := r.localBranchBehind(tip); branch != "" {
+		return base
+	}
+	if branch := r.localBranchBehind(tip); branch != "" {
 		base.Caveat = "only uncommitted work was judged; to judge this branch's commits too, add --base " + branch
 	}
 	return base

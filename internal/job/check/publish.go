@@ -126,7 +126,8 @@ func (s *Session) describe(d *draft) {
 		d.quoteProjectScripts()
 		maskTrace(d.Evidence, s.cleanText)
 	}
-	evidence := cause.Evidence{Failure: d.Failure, Output: d.Output, Page: d.Page, Trace: d.Evidence, Setting: t.Setting}
+	evidence := cause.Evidence{Failure: d.Failure, Output: d.Output, Page: d.Page, Trace: d.Evidence,
+		Setting: t.Setting}
 	if d.Evidence != nil && d.company != nil {
 		d.company.addTo(&evidence, t, s.Mask)
 	}

@@ -38,7 +38,8 @@ func (r *ReportSummary) Show(root string, choices []string) error {
 		r.Notes = append(r.Notes, fmt.Sprintf("no failure has the id, the file or the title %q", choice))
 	}
 	if len(chosen) > maxShown {
-		r.Notes = append(r.Notes, fmt.Sprintf("%d of %d dossiers are shown; choose the others by id", maxShown, len(chosen)))
+		r.Notes = append(r.Notes,
+			fmt.Sprintf("%d of %d dossiers are shown; choose the others by id", maxShown, len(chosen)))
 	}
 	for _, failure := range chosen[:min(len(chosen), maxShown)] {
 		// The list of failures is a file that anyone can edit, so it may not lead out of the dossiers' folder.

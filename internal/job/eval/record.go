@@ -28,8 +28,8 @@ func (k Kind) Meaning() string {
 	case Model:
 		return "This ran on a real model: this measures the skills."
 	case Unknown:
-		return "This ran on a worker command or a local endpoint, so nofudge cannot tell whether a real model answered. " +
-			"If none did, this says nothing of the skills."
+		return "This ran on a worker command or a local endpoint, " +
+			"so nofudge cannot tell whether a real model answered. If none did, this says nothing of the skills."
 	}
 	return ""
 }

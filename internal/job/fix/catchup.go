@@ -96,7 +96,8 @@ func (d *driver) acceptUserEdits(entry *journal.Entry, changes []tree.Change) er
 	}
 	entry.Accepted = true
 	if d.journal.State().Attempts > 0 && slices.ContainsFunc(changes, mayChangeWhichTestsRun) {
-		d.AddCaveats("tests or settings were edited while the run was halted, so the list of tests to keep was made again")
+		d.AddCaveats("tests or settings were edited while the run was halted, " +
+			"so the list of tests to keep was made again")
 		if err := d.checks.ForgetCensus(); err != nil {
 			return err
 		}

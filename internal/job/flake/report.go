@@ -153,6 +153,7 @@ func (r *Report) meaningOfNoFailureAlone() string {
 	}
 	// A test that fails at this rate would pass all the runs only 5% of the time.
 	highestRate := 1 - math.Pow(0.05, 1/float64(r.Runs))
-	return fmt.Sprintf("If it fails elsewhere, such as in CI, look for what differs there. None in %d only shows that it fails "+
+	return fmt.Sprintf("If it fails elsewhere, such as in CI, look for what differs there. "+
+		"None in %d only shows that it fails "+
 		"in under %.2g%% of runs alone, with 95%% confidence.", r.Runs, 100*highestRate)
 }

@@ -156,7 +156,8 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 		failures := text.Plural(len(stands.caused), "failure")
 		next := "Read the dossier, fix the code, and run " + command + " again."
 		if stands.inDoubt {
-			next += " That command also finds out which failures are older than your edits. Those do not keep you from stopping."
+			next += " That command also finds out which failures are older than your edits. " +
+				"Those do not keep you from stopping."
 		}
 		return obstacle{
 			summary: failures + " after its edits, such as " + text.Line(stands.caused[0].Name(), 120) + ".",
@@ -175,7 +176,8 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 			text.Plural(len(stands.inherited), "failure"), text.Line(stands.inherited[0].Name(), 120))
 		return obstacle{summary: summary, needsUser: true}
 	case stands.isOnlyNoWorse:
-		return obstacle{summary: "some tests still fail, though not because of this change (no-worse).", needsUser: true}
+		return obstacle{summary: "some tests still fail, though not because of this change (no-worse).",
+			needsUser: true}
 	}
 	return obstacle{}
 }

@@ -83,7 +83,7 @@ func (c *hookCall) beginTurn() (notice string, err error) {
 	c.expireClaims()
 	state := turnState{Version: 1, At: time.Now()}
 	if state.Mark, err = change.NewTreeState(c.repo); err != nil {
-		return notice, fmt.Errorf("this turn's edits will not be judged, since the files could not be recorded at its start: %w", err)
+		return notice, fmt.Errorf("this turn's edits will not be judged, since its start was not recorded: %w", err)
 	}
 	return notice, t.save(state)
 }

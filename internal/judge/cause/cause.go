@@ -1,7 +1,7 @@
 // Package cause names why a test is flaky, and only where the evidence shows it.
 //
 // Start at Of, which tries a list of rules on one failure, its browser trace, and the code of the tests
-// that ran before it. race.go, leak.go, locator.go and config.go hold the rules of one cause each.
+// that ran before it. race.go, leak*.go, locator.go and config.go hold the rules of one cause each.
 // divergence.go compares a failing trace with a passing one.
 package cause
 

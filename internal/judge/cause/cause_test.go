@@ -78,7 +78,8 @@ func TestACauseNeedsItsEvidence(t *testing.T) {
 			want:     noCause,
 		},
 	} {
-		got := Of(Evidence{Failure: result.Failure{Message: c.message}, Trace: &result.Trace{Requests: c.requests, Actions: steps}})
+		got := Of(Evidence{Failure: result.Failure{Message: c.message},
+			Trace: &result.Trace{Requests: c.requests, Actions: steps}})
 		if got.Cause != c.want || (got.Evidence == "") != (c.want == noCause) {
 			t.Errorf("%s: got %+v, want %q", name, got, c.want)
 		}

@@ -136,7 +136,8 @@ var (
 // may do little, or that a feature of that name is off.
 func (run failedRun) findLesserAccount() string {
 	isDisabled := strings.Contains(run.Message, "element is not enabled") || run.received() == "disabled"
-	if !run.foundNothing() && !isDisabled && run.received() != "hidden" && !strings.Contains(run.Message, "not visible") {
+	if !run.foundNothing() && !isDisabled && run.received() != "hidden" &&
+		!strings.Contains(run.Message, "not visible") {
 		return ""
 	}
 	wanted := topicsOf(run.failedStep.Title, run.wanted())
@@ -168,7 +169,8 @@ func (run failedRun) findOtherProject() string {
 }
 
 var (
-	dateOrTime = newPattern(`(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\b.*\d`)
+	dateOrTime = newPattern(`(?i)\d:\d\d|\d[-/.]\d\d?[-/.]\d|` +
+		`\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\b.*\d`)
 	foldedMenu = newPattern(`(?i)button "[^"]*(?:menu|navigation|☰)`)
 	ownHeader  = newPattern(`(?i)^x-`)
 )
@@ -184,14 +186,16 @@ func (run failedRun) findBrowserSetting() string {
 	}
 	hasSameDigits := number.in(expected) && slices.Equal(digitsOf(expected), digitsOf(received))
 	const narrowScreen = 768
+	isNarrow := setting.ViewportWidth > 0 && setting.ViewportWidth < narrowScreen
+	isOutOfSight := run.foundNothing() || cannotBeUsed.in(run.Message)
 	switch {
 	case setting.Locale != "" && setting.Locale != "en-US" && hasSameDigits:
 		return fmt.Sprintf("the same number is written in another way, and the project's locale is %s", setting.Locale)
 	case setting.Timezone != "" && setting.Timezone != "UTC" && dateOrTime.in(expected) && dateOrTime.in(received):
 		return fmt.Sprintf("a time differs, and the project's time zone is %s", setting.Timezone)
-	case setting.ViewportWidth > 0 && setting.ViewportWidth < narrowScreen && foldedMenu.in(run.Page) &&
-		(run.foundNothing() || cannotBeUsed.in(run.Message)):
-		return fmt.Sprintf("the project's screen is %d pixels wide, and the page folds its menu away", setting.ViewportWidth)
+	case isNarrow && isOutOfSight && foldedMenu.in(run.Page):
+		return fmt.Sprintf("the project's screen is %d pixels wide, and the page folds its menu away",
+			setting.ViewportWidth)
 	}
 	header := slices.IndexFunc(setting.Headers, ownHeader.in)
 	missing := slices.IndexFunc(run.requests, func(request result.Request) bool { return request.Status == 404 })

@@ -144,7 +144,8 @@ func (run failedRun) findUnsteadyPick() string {
 	}
 	for _, step := range slices.Backward(append(slices.Clone(run.earlierSteps), run.failedStep)) {
 		if (isInput(step) || step.Failed || isReading(step)) && takesOneOfSeveral(step) {
-			return fmt.Sprintf("line %d takes one of several elements by its position, and a retry passed", step.At.Line)
+			return fmt.Sprintf("line %d takes one of several elements by its position, and a retry passed",
+				step.At.Line)
 		}
 	}
 	return ""

@@ -244,7 +244,8 @@ func (run failedRun) findUnfinishedWork() string {
 	for _, request := range run.requests {
 		isWanted := request.FromTest || overlap(topicsOf(pathOf(request.URL)), subjects)
 		if request.Status == 202 && isWanted && !text.OneOf(run.expected(), "200 201") {
-			return fmt.Sprintf("%s was only accepted, with 202, and the test did not wait for the work", endpointOf(request))
+			return fmt.Sprintf("%s was only accepted, with 202, and the test did not wait for the work",
+				endpointOf(request))
 		}
 	}
 	state := stillWorking.group(run.unwanted())
@@ -267,10 +268,11 @@ func (run failedRun) findUnsteadyTiming() string {
 	lookedOnlyOnce := run.lastLookAtPage() != run.failedStep.End
 	wanted := run.wanted()
 	// The outline is taken a moment after the failure.
-	cameLater := haystackOf(run.Page).has(wanted) && !haystackOf(run.unwanted()).has(wanted)
+	cameLater := len(topicsOf(wanted)) > 0 && haystackOf(run.Page).has(wanted) &&
+		!haystackOf(run.unwanted()).has(wanted)
 	// The wanted text may have been elsewhere all along, unless what the test got has gone.
 	wasReplaced := !haystackOf(run.Page).has(run.unwanted())
-	if lookedOnlyOnce && len(topicsOf(wanted)) > 0 && cameLater && wasReplaced && !run.failedAgain() {
+	if lookedOnlyOnce && cameLater && wasReplaced && !run.failedAgain() {
 		return fmt.Sprintf("the test looked once, at line %d, and a moment later the page showed %s",
 			run.failedStep.At.Line, text.Line(wanted, 60))
 	}

@@ -19,7 +19,8 @@ func call(method, path string, status int, start, end float64, body string) resu
 }
 
 func load(path string, status int, start float64) result.Request {
-	return result.Request{Method: "GET", URL: "http://app" + path, Status: status, Start: start, End: start + 20, Page: true}
+	return result.Request{Method: "GET",
+		URL: "http://app" + path, Status: status, Start: start, End: start + 20, Page: true}
 }
 
 func picking(title, own string, others ...string) result.Action {
@@ -151,16 +152,19 @@ func TestEachRuleStandsOnItsEvidence(t *testing.T) {
 
 		{result.AmbiguousLocator, `where another is "Olivia Hart Check in"`, scene{
 			message: "Expected: \"Olivia Hart is in\"\nReceived: \"Marcus Webb is in\"",
-			steps:   []result.Action{picking("Click getByText('Check in').first()", "Marcus Webb Check in", "Olivia Hart Check in")},
+			steps: []result.Action{picking("Click getByText('Check in').first()",
+				"Marcus Webb Check in", "Olivia Hart Check in")},
 		}, func(s *scene) { // It took the right row, and the product checked in someone else.
 			s.steps[0].Pick = &result.Pick{Own: "Olivia Hart Check in", Others: []string{"Marcus Webb Check in"}}
 		}},
 		{result.AmbiguousLocator, `got "TR-104 Oslo" for "TR-10"`, scene{
 			message: missing,
-			steps:   []result.Action{picking("Click locator('li').filter({ hasText: 'TR-10' }).first()", "TR-104 Oslo")},
+			steps: []result.Action{picking("Click locator('li').filter({ hasText: 'TR-10' }).first()",
+				"TR-104 Oslo")},
 		}, func(s *scene) { s.steps[0].Pick.Own = "TR-10 Lisbon" }},
 		{result.AmbiguousLocator, "one of several elements", scene{
-			message: missing, steps: []result.Action{picking("Click locator('a').last()", "One", "Two")}, passedOnRetry: true,
+			message: missing, steps: []result.Action{picking("Click locator('a').last()",
+				"One", "Two")}, passedOnRetry: true,
 		}, func(s *scene) { s.steps[0].Pick.Others = nil }},
 
 		{result.ConfigAuth, "refused with 401", scene{

@@ -79,7 +79,8 @@ func isServerError(request result.Request) bool { return request.Status >= 500 }
 func isUncaught(line result.ConsoleLine) bool { return line.Level == "uncaught" }
 
 var backgroundTraffic = newPattern(
-	`(?i)/(?:events|stream|sse)/?$|poll|socket|collect|analytics|telemetry|beacon|heartbeat|/(?:track|ping|metrics|logs?)\b`)
+	`(?i)/(?:events|stream|sse)/?$|poll|socket|collect|analytics|telemetry|beacon|heartbeat|` +
+		`/(?:track|ping|metrics|logs?)\b`)
 
 // isBackground reports whether a request is one that no page waits for.
 func isBackground(request result.Request) bool { return backgroundTraffic.in(pathOf(request.URL)) }

@@ -32,7 +32,7 @@ func isChosen(failure result.Failure, choice string) bool {
 	// A summary names a dossier by its file, so that name will do for an id.
 	id := strings.TrimSuffix(path.Base(choice), ".md")
 	place := "/" + strings.TrimPrefix(choice, "./")
-	return choice == "all" || id == failure.ID ||
-		strings.HasSuffix("/"+failure.File, place) || strings.HasSuffix("/"+failure.Where(), place) ||
-		strings.Contains(strings.ToLower(failure.Name()), strings.ToLower(choice))
+	namesPlace := strings.HasSuffix("/"+failure.File, place) || strings.HasSuffix("/"+failure.Where(), place)
+	isInTitle := strings.Contains(strings.ToLower(failure.Name()), strings.ToLower(choice))
+	return choice == "all" || id == failure.ID || namesPlace || isInTitle
 }

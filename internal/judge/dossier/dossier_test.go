@@ -67,8 +67,10 @@ func TestASummaryStaysShort(t *testing.T) {
 
 func TestInheritedFailuresAreOnlyNamed(t *testing.T) {
 	got := Summary([]result.Failure{
-		{Title: []string{"mine"}, File: "a.js", Line: 2, Message: "2 is not 3", Dossier: "runs/1.md", Origin: result.New},
-		{Title: []string{"old"}, File: "b.js", Line: 4, Message: "4 is not 5", Dossier: "runs/2.md", Origin: result.Inherited},
+		{Title: []string{"mine"}, File: "a.js", Line: 2, Message: "2 is not 3", Dossier: "runs/1.md",
+			Origin: result.New},
+		{Title: []string{"old"}, File: "b.js", Line: 4, Message: "4 is not 5", Dossier: "runs/2.md",
+			Origin: result.Inherited},
 	}, Style{})
 	const want = "Failing before this change too, with dossiers in runs/\n  2.md old\n\n" +
 		"2 is not 3\n  a.js:2  mine (new)\n  runs/1.md\n\n"

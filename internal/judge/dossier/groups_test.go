@@ -15,7 +15,8 @@ func TestTheHeadlineOfAnExpectWithoutAMatcherKeepsItsWords(t *testing.T) {
 }
 
 func TestNodesAssertionsAreShownPlainly(t *testing.T) {
-	const differs = "AssertionError: Expected values to be strictly equal:\n+ actual - expected\n\n+ '$3.5'\n- '$3.05'\n   ^"
+	const differs = "AssertionError: Expected values to be strictly equal:\n+ actual - expected\n\n" +
+		"+ '$3.5'\n- '$3.05'\n   ^"
 	const threwNothing = "AssertionError: Missing expected exception.\n\nExpected: undefined\nReceived: undefined"
 	for message, want := range map[string]string{
 		differs:      "expected '$3.05', received '$3.5'",

@@ -32,7 +32,8 @@ func (e *editedTest) judgeLostAssertion(old outline.Assertion) {
 		e.judgeReplacement(old, bestReplacement(e.extra))
 	case !isHollow && e.mayGoWithSource(e.old, e.fresh):
 		e.weakened(deliberate, old, none,
-			result.Say("assertion-rewritten", "an assertion was removed, as the test was rewritten together with the source"))
+			result.Say("assertion-rewritten",
+				"an assertion was removed, as the test was rewritten together with the source"))
 	default:
 		e.weakened(blocksIf(e.isPlainlyGone(old)), old, none,
 			result.Say("assertion-removed", "an assertion was removed"))

@@ -55,7 +55,8 @@ func (p *Pass) judgeBaseline(f *changedFile) {
 	switch {
 	case !p.explainsBaseline(f):
 		how = blocksIf(!p.product.hasOtherVersions && !p.mayFollowNewTests(f))
-		claim = result.Say("baseline-without-source", "the baseline %s, and none of the code that its test runs did", what)
+		claim = result.Say("baseline-without-source",
+			"the baseline %s, and none of the code that its test runs did", what)
 	case p.changedInOwnCommit(f):
 		how = blocksIf(!p.product.hasOtherVersions)
 		claim = result.Say("baseline-in-own-commit", "the baseline %s in a commit that changes no source", what)
