@@ -182,7 +182,7 @@ func TestHooks(t *testing.T) {
 		}
 		x.wantRefused(1, "skip-added price.test.js:4")
 		// The project's own command gives the result, so each host must tell that it passed.
-		x.wantRefused(1, "have not run since your last edit")
+		x.wantRefused(1, "have no result since your last edit")
 		x.must("git diff --quiet price.test.js && node --test && test ! -e too-far")
 		doctor := x.must("nofudge doctor")
 		allFired := regexp.MustCompile(`ok +` + host.name + `: guard fired .* dossier fired .* stop fired`)

@@ -166,7 +166,7 @@ func (c *hookCall) describeStanding(stands standing) obstacle {
 	case stands.lacksResult:
 		return obstacle{
 			summary: "the affected tests have not passed on these files. To run them: " + c.affectedCommand(),
-			detail: "The tests that your edits affect have not run since your last edit. " +
+			detail: "The tests that your edits affect have no result since your last edit. " +
 				"Run " + command + ", and fix what it reports.",
 		}
 	case stands.waits:

@@ -84,7 +84,7 @@ func TestGitHooks(t *testing.T) {
 		{Present, "ruff check", files{
 			".githooks/pre-commit": "#!/bin/sh\nstop() { exit 1; }\nif ! ruff check; then stop lint; fi\nexit 0",
 		}},
-		{Present, "xargs -0 node --check", files{
+		{Present, "git ls-files -z | xargs -0 node --check", files{
 			".githooks/pre-commit": "#!/bin/sh\ngit ls-files -z | xargs -0 node --check",
 		}},
 		{Weak, "eslint", files{"lefthook.yml": "pre-commit: {commands: {l: {glob: '*.coffee', run: eslint}}}"}},

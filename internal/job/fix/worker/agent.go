@@ -126,8 +126,8 @@ func recordAgentRun(attempt *journal.Attempt, run host.RunResult, budget *Budget
 
 func (w *Worker) waitForRateLimit(ctx context.Context, label string, wait time.Duration) error {
 	progress := w.checkout.Progress
-	progress.End("")
-	progress.Begin(label + "waiting " + text.Duration(wait) + " for a rate limit to lift")
+	progress.End(label + "waiting " + text.Duration(wait) + " for a rate limit to lift")
+	progress.Begin(label + "waiting")
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
