@@ -194,7 +194,8 @@ func (s *Subject) oldTestsOf(name string) []*outline.Test {
 	if s.Snapshots.After.Files[name].Hash == s.Snapshots.Before.Files[name].Hash {
 		return old
 	}
-	return slices.DeleteFunc(outline.Parse(name, s.Snapshots.ReadAfter(name)).Tests, func(test *outline.Test) bool {
+	now := outline.Parse(name, s.Snapshots.ReadAfter(name)).Tests
+	return slices.DeleteFunc(slices.Clone(now), func(test *outline.Test) bool {
 		hasSameTitle := func(other *outline.Test) bool { return slices.Equal(other.Title, test.Title) }
 		return !slices.ContainsFunc(old, hasSameTitle)
 	})
