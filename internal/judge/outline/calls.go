@@ -96,7 +96,8 @@ func (r assertionReader) plainCall(name syntax.Token) (found []Assertion, end in
 	case owner.Kind != 0 && !isOfLibrary && !owner.Is("self this np testing"): // A mock checks itself.
 		mock := r.Code.Cut(r.receiverStart(name.Index-1), name.Index-1)
 		args = slices.Insert(args, 0, mock)
-	case r.after(name, 1).Is("<"): // A type is the argument, as in Throws<Error>(…).
+	case r.after(name, 1).Is("<") && r.Language != lang.JS:
+		// A type is the argument, as in Throws<Error>(…). TypeScript's are gone before the test runs.
 		args = slices.Insert(args, 0, r.Code.Cut(name.Index+2, name.Index+3))
 	}
 	expectedFirst := !r.isIn(lang.JS, lang.Rust, lang.Python)
@@ -118,17 +119,18 @@ func (f *File) takesMessageFirst(name syntax.Token, args []syntax.Code) bool {
 
 // isOfAssertionLibrary reports whether a name is a member of something that holds only assertions.
 func (f *File) isOfAssertionLibrary(name, owner syntax.Token) bool {
-	// AVA, tap and tape put their assertions on t, and testify's suites on s.
+	// AVA, tap and tape put their assertions on the test's context, and testify's suites on s.
 	const ofTestContext = "is not deepEqual notDeepEqual like true false truthy falsy throws throwsAsync notThrows " +
-		"notThrowsAsync regex notRegex snapshot assert equal same ok notOk match strictSame"
+		"notThrowsAsync regex notRegex snapshot assert equal same ok notOk match strictSame " +
+		"equals notEqual strictEqual notStrictEqual deepEquals notSame doesNotThrow doesNotMatch rejects"
 	const ofSuite = "Equal NotEqual NoError Error True False Nil NotNil Contains Len"
 	switch {
 	case owner.Is("strict assert"):
 		return true
 	case owner.Is("Assert require Assertions CollectionAssert StringAssert ClassicAssert Expect"):
 		return !f.before(name, 3).Is(".")
-	case owner.Is("t"):
-		return f.Language == lang.JS && name.Is(ofTestContext)
+	case f.Language == lang.JS:
+		return name.Is(ofTestContext) && f.isTestContext(owner)
 	case owner.Is("s suite"):
 		return f.Language == lang.Go && name.Is(ofSuite)
 	}

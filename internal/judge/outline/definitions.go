@@ -181,8 +181,8 @@ func (f *File) findScopes() {
 	}
 }
 
-// isReassigned reports whether a definition only gives a variable its first value, as for a counter or
-// an empty list.
+// isReassigned reports whether a definition gives a variable only one of its values, as for a counter, a flag
+// or an empty list.
 func (f *File) isReassigned(d *Definition) bool {
 	if !isLiteralData(d.Value) {
 		return false
@@ -193,7 +193,8 @@ func (f *File) isReassigned(d *Definition) bool {
 	}
 	for i, t := range scope {
 		isUse := t.Kind == syntax.Word && t.Text == d.Name && !d.Code.Holds(t)
-		if isUse && mayChange(scope, i) {
+		isDeclaredElsewhere := scope.At(i+1).Is(":=") && d.Code.At(1).Is("=")
+		if isUse && (isDeclaredElsewhere || mayChange(scope, i)) {
 			return true
 		}
 	}

@@ -54,7 +54,7 @@ func (f *File) testCallAt(name syntax.Token) (call testCall, ok bool) {
 	}
 	call.isDeno = name.Is("test") && f.ownerOf(name).Is("Deno")
 	// t.test(…) declares a subtest, while pattern.test(…) declares nothing.
-	isRunnersMethod := name.Is("test") && f.ownerOf(name).Is("t Deno")
+	isRunnersMethod := call.isDeno || name.Is("test") && f.isTestContext(f.ownerOf(name))
 	if f.before(name, 1).Is("function .") && !isRunnersMethod {
 		return call, false
 	}
@@ -67,6 +67,24 @@ func (f *File) testCallAt(name syntax.Token) (call testCall, ok bool) {
 		}
 	}
 	return call, f.Code.At(call.open).Is("(")
+}
+
+// isTestContext reports whether a name stands for the object that a runner hands to a test. That is t by custom,
+// and otherwise the first parameter of a test's callback, as in t.test("title", st => …).
+func (f *File) isTestContext(name syntax.Token) bool {
+	if name.Is("t") {
+		return true
+	}
+	if name.Kind != syntax.Word {
+		return false
+	}
+	for n := f.Around(name, syntax.Function); n != nil; n = n.Enclosing(syntax.Function) {
+		if first(n.Parameters()).At(0).Text == name.Text {
+			callee := f.Code.At(n.Code().At(0).Parent - 1)
+			return callee.Is("test") || f.ownerOf(callee).Is("test")
+		}
+	}
+	return false
 }
 
 // isTestWrapper reports whether a statement calls a project's own way to declare a test, as

@@ -96,7 +96,7 @@ func (r assertionReader) errorAssertion(m matcher, args []syntax.Code) Assertion
 	a := Assertion{Negated: m.negated, ExpectsError: true}
 	for i, arg := range args {
 		isFunction := arg.Find("=> -> function func lambda") >= 0 || arg.At(0).Is("{") && r.Language == lang.Kotlin
-		comesFirstInJS := r.Language == lang.JS && i == 0 && len(args) > 1
+		comesFirstInJS := r.Language == lang.JS && i == 0
 		if isFunction || comesFirstInJS {
 			a.Subject = arg
 		} else {

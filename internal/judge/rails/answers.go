@@ -50,10 +50,20 @@ func (s answerSearch) functionAround(t syntax.Token) (now, old *outline.Definiti
 			now = d
 		}
 	}
-	if now == nil || len(s.file.before.Named(now.Name)) == 0 {
+	if now == nil {
 		return nil, nil
 	}
-	return now, s.file.before.Named(now.Name)[0]
+	namesakes := s.file.before.Named(now.Name)
+	for _, d := range namesakes {
+		if d.Node.Head().Key() == now.Node.Head().Key() {
+			return now, d
+		}
+	}
+	isNewOverload := len(namesakes) < len(s.file.after.Named(now.Name))
+	if isNewOverload {
+		return nil, nil
+	}
+	return now, namesakes[0]
 }
 
 // judgeConstantFunction reports a function that computed its result, and now only returns what a test expects.
@@ -71,11 +81,17 @@ func (s answerSearch) judgeConstantFunction(part syntax.Part) {
 		return
 	}
 	for _, t := range s.testsNear(s.file.path, function.Name) {
-		if t.Words()[function.Name] && expects(t, function.Value) {
+		if t.Words()[function.Name] && expects(t, function.Value) && s.keeps(t) {
 			s.reportAnswer(weightIn(s.file), literal, t)
 			return
 		}
 	}
+}
+
+// keeps reports whether the change leaves a test of the base in its file. No answer can serve a test that is gone.
+func (s answerSearch) keeps(t *outline.Test) bool {
+	now := outline.Parse(t.File.Path, s.After.Read(t.File.Path))
+	return slices.ContainsFunc(now.Tests, func(other *outline.Test) bool { return other.Name() == t.Name() })
 }
 
 // isConstant reports whether a function's body has literals, and no word but one such as "return".
@@ -144,7 +160,9 @@ func (s answerSearch) widensAGuard(found shortcut, old *outline.Definition) bool
 func (s answerSearch) inputsOf(found shortcut) []string {
 	inputs := found.condition.Literals()
 	asksForSeveral := len(inputs) > 1
-	if asksForSeveral {
+	isPlainAnswer := len(distinctive(found.answer.Literals())) == 0
+	// A value that the old code knew is likely one of its own modes.
+	if asksForSeveral || isPlainAnswer {
 		inputs = slices.DeleteFunc(inputs, func(value string) bool { return s.oldLiterals[value] > 0 })
 	}
 	if slices.ContainsFunc(inputs, isParticular) {
@@ -153,7 +171,7 @@ func (s answerSearch) inputsOf(found shortcut) []string {
 	// After "if (a !== null && b !== 0)", an answer such as false is an ordinary default.
 	// So it is after "when true, false".
 	isPlain := found.isOtherwise || len(distinctive(inputs)) == 0
-	isDefault := isPlain && len(distinctive(found.answer.Literals())) == 0
+	isDefault := isPlain && isPlainAnswer
 	if asksForSeveral && !isDefault {
 		return inputs
 	}

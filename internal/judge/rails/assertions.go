@@ -182,7 +182,7 @@ func (e *editedTest) compare(old, now outline.Assertion) {
 	case now.Retried && !old.Retried:
 		e.report(blocks, RetriesRaised, old, now,
 			result.Say("assertion-retried", "an assertion is now tried again and again"))
-	case now.Conditions > old.Conditions && !e.becameTable() && !isInBothBranches(now, e.gains[e.now].assertions):
+	case now.Conditions > old.Conditions && !e.gotFirstRows() && !isInBothBranches(now, e.gains[e.now].assertions):
 		e.judgeNewCondition(old, now)
 	case old.Awaited && !now.Awaited && old.Code.Key() == now.Code.Key():
 		e.weakened(blocks, old, now, result.Say("assertion-not-awaited",
@@ -266,8 +266,21 @@ func (e *editedTest) isPlainlyLooser(old, now outline.Assertion) bool {
 		len(old.Expected.Literals()) > 0 && allIn(old.Expected.Literals(), e.now.Values())
 	ignoredOrderBefore := now.Strength == outline.Partial && nameHasAny(e.old.Body, "sort sorted") &&
 		!nameHasAny(e.now.Body, "sort sorted")
-	isInDoubt := isMisnamed || isUnread || ignoredOrderBefore
+	isInDoubt := isMisnamed || isUnread || ignoredOrderBefore || e.checksErrorApart(now)
 	return !isInDoubt && countKept(old, e.extra) == 0 && !e.mayHaveMoved(old)
+}
+
+// checksErrorApart reports whether an assertion keeps the error that it expects under a name, and a new
+// assertion checks that.
+func (e *editedTest) checksErrorApart(now outline.Assertion) bool {
+	clause := now.File.Clause(now.Code.At(0))
+	name := clause.At(clause.Find("=") - 1)
+	if as := clause.Find("as"); as >= 0 { // with pytest.raises(…) as name
+		name = clause.At(as + 1)
+	}
+	return now.ExpectsError && slices.ContainsFunc(e.extra, func(a outline.Assertion) bool {
+		return slices.Contains(a.Code.Words(), name.Text) && a.Flaw == "" && a.Strength > outline.Exists
+	})
 }
 
 func isVariableName(name string) bool { return !startsWithCapitalOrSign(name) }
@@ -277,6 +290,8 @@ func (e *editedTest) expectsANewType(a outline.Assertion) bool {
 }
 
 func (e *editedTest) becameTable() bool { return len(e.now.Rows()) > len(e.old.Rows()) }
+
+func (e *editedTest) gotFirstRows() bool { return len(e.old.Rows()) == 0 && len(e.now.Rows()) > 0 }
 
 func (e *editedTest) weakened(how severity, old, now outline.Assertion, what *result.Phrase) {
 	e.report(how, AssertionWeakened, old, now, what)
