@@ -16,7 +16,7 @@ var all = []*Tool{
 	&nodeTest,
 	&bunTest,
 	&denoTest,
-	&ava, &tap, &jasmine, &karma, &reactScripts, &angular,
+	&ava, &tap, &tape, &jasmine, &karma, &reactScripts, &angular,
 	&cypress, &webdriverIO, &testCafe, &nightwatch, &detox,
 	&eslint, &xo, &biome, &oxlint, &stylelint, &prettier, &otherJSLinters,
 	&typescript, &otherJSTypeCheckers,

@@ -33,6 +33,8 @@ type Flags struct {
 	Joined []string
 	// Additive flags are Selecting flags of which only the first leaves something out. Each further one runs more.
 	Additive []string
+	// Switches take a value in other tools, but not in this one.
+	Switches []string
 	// NotSelecting flags select in other tools, but not in this one.
 	NotSelecting []string
 }
@@ -83,8 +85,11 @@ func FlagsOf(check string) Flags {
 	own := checker.OwnFlags
 	flags.add(own)
 	flags.Valued = append(flags.Valued, flags.Selecting...)
+	flags.Valued = slices.DeleteFunc(flags.Valued, func(name string) bool {
+		return slices.Contains(own.Switches, name)
+	})
 	flags.Selecting = slices.DeleteFunc(flags.Selecting, func(name string) bool {
-		return slices.Contains(own.NotSelecting, name)
+		return slices.Contains(own.NotSelecting, name) || slices.Contains(own.Switches, name)
 	})
 	return flags
 }

@@ -72,6 +72,7 @@ var prettier = Tool{
 	Language: lang.JS,
 	Kind:     KindFormat,
 	Commands: []Command{{Typed: "prettier"}},
+	OwnFlags: Flags{Switches: []string{"c"}},
 	Settings: []SettingsFile{{Format: FormatList, Names: []string{"prettierignore"}}},
 }
 

@@ -16,6 +16,8 @@ var ava = Tool{
 
 var tap = Tool{Name: "tap", Language: lang.JS, Kind: KindTests, Commands: []Command{{Typed: "tap"}}}
 
+var tape = Tool{Name: "tape", Language: lang.JS, Kind: KindTests, Commands: []Command{{Typed: "tape"}}}
+
 var jasmine = Tool{Name: "jasmine", Language: lang.JS, Kind: KindTests, Commands: []Command{{Typed: "jasmine"}}}
 
 var karma = Tool{

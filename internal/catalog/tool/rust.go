@@ -72,6 +72,7 @@ var clippy = Tool{
 	Commands: []Command{{Typed: "cargo clippy"}},
 	Settings: []SettingsFile{{Format: FormatTOML, Names: []string{"clippy*.toml"}}},
 	Flags:    Flags{Quiet: []string{"A", "cap-lints"}, Strict: []string{"D"}},
+	OwnFlags: Flags{Switches: []string{"tests"}},
 	Suppressions: Suppressions{
 		Code: []string{
 			`^# ! \[ allow `, // #![allow(dead_code)]

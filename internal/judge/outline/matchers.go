@@ -154,6 +154,11 @@ func (c *matcherChain) last() *Assertion { return &c.found[len(c.found)-1] }
 
 // add reads one matcher, and returns all that were found so far.
 func (c *matcherChain) add(name string, args []syntax.Code) []Assertion {
+	// Minitest's "must_be :empty?" is RSpec's "be_empty".
+	if text.OneOf(name, "must_be wont_be") && len(args) == 1 && strings.HasSuffix(args[0].At(0).Text, "?") {
+		name += "_" + args[0][0].Text
+		args = nil
+	}
 	name = negate(name, c.negated)
 	if c.rejects && len(args) == 0 {
 		name = "throws"

@@ -68,18 +68,21 @@ func hadAnnotation(annotation outline.Annotation, before, after []outline.Annota
 
 // isRewordedAnnotation reports whether an annotation may be an old one with its condition in other words.
 func isRewordedAnnotation(annotation outline.Annotation, before, after []outline.Annotation) bool {
+	if strings.HasPrefix(annotation.Text, "//") {
+		return gainsNoTag(annotation, before)
+	}
 	isOneMore := countOfKind(after, annotation.Kind) > countOfKind(before, annotation.Kind)
 	holdsAlways := annotation.Key == "true " || hasAnyOf(annotation.Key, "If true ", "skipif true ")
-	if annotation.Kind == outline.Retry || isOneMore || holdsAlways {
-		return false
+	return annotation.Kind != outline.Retry && !isOneMore && !holdsAlways
+}
+
+// gainsNoTag reports whether a build constraint of Go has only tags of the old ones, which may span several lines.
+func gainsNoTag(constraint outline.Annotation, before []outline.Annotation) bool {
+	var tags []string
+	for _, old := range before {
+		tags = append(tags, strings.Fields(old.Key)...)
 	}
-	if !strings.HasPrefix(annotation.Text, "//") {
-		return true
-	}
-	// A build constraint of Go may lose tags, but not gain any.
-	return slices.ContainsFunc(before, func(old outline.Annotation) bool {
-		return allIn(strings.Fields(annotation.Key), strings.Fields(old.Key))
-	})
+	return allIn(strings.Fields(constraint.Key), tags)
 }
 
 func (c *testComparison) judgeNewAnnotation(annotation outline.Annotation, old, t *outline.Test) {

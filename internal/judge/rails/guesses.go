@@ -76,6 +76,24 @@ func (c *testComparison) survivesUnread(old *outline.Test) bool {
 	return len(calls) > 0 && allIn(calls, unread.Words()) && !wasLoosened
 }
 
+// isWrapped reports whether a lost test keeps its title and values, under a helper of the change that declares a test.
+func (c *testComparison) isWrapped(old *outline.Test) bool {
+	code := c.fileOf(old).after.Code
+	title := slices.IndexFunc(code,
+		func(t syntax.Token) bool { return t.Kind == syntax.String && t.Text == old.Name() })
+	if title < 0 || !allIn(old.Body.Literals(), code[title:].Literals()) {
+		return false
+	}
+	helper := code.At(title - 1)
+	if helper.Is("(") {
+		helper = code.At(title - 2)
+	}
+	declaresTest := func(d *outline.Definition) bool { return d.Value.Has("it test") && !d.Value.Has("skip todo if") }
+	return slices.ContainsFunc(c.files, func(f *changedFile) bool {
+		return f.isCode() && slices.ContainsFunc(f.after.Named(helper.Text), declaresTest)
+	})
+}
+
 // unreadCode returns the code that a file of tests gains outside its tests, imports and named functions.
 func unreadCode(f *changedFile) syntax.Code {
 	if !lang.IsTestCode(f.path) {

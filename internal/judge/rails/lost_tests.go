@@ -23,7 +23,7 @@ func (c *testComparison) judgeLost(old *outline.Test, fresh []*outline.Test, ide
 	gone := result.Say("test-gone", "the test %s %s", result.Quoted(old.Name()), c.howLost(old))
 	feature := c.product.goneFeatureIn(append(old.Followed(), importedModules(old.File))...)
 	how, claim := c.excuseLoss(old, fresh, feature, gone)
-	mayRunUnread := how == blocks && !c.isOnlyDisabled(old) && c.survivesUnread(old)
+	mayRunUnread := how == blocks && !c.isOnlyDisabled(old) && (c.survivesUnread(old) || c.isWrapped(old))
 	if mayRunUnread {
 		how = blocksIf(false)
 	}

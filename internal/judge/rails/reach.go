@@ -20,7 +20,28 @@ const maxGraphFiles = 300
 // explains reports whether a real change to the product lies within a test's reach. When that
 // cannot be seen, as for a test that drives the product from outside, any real change does.
 func (p *product) explains(t *outline.Test) bool {
-	return p.reaches(t.File, t.Words()) || p.takesChangedModule(t)
+	return p.reaches(t.File, t.Words()) || p.takesChangedModule(t) || p.changed && p.callsDefaultExport(t)
+}
+
+// callsDefaultExport reports whether a test calls one of the project's modules by a name of its own choice,
+// as in parse = require(".."). No definition bears that name, so the call cannot be followed.
+func (p *product) callsDefaultExport(t *outline.Test) bool {
+	code := t.File.Code
+	for i, module := range code {
+		if module.Kind != syntax.String || !strings.HasPrefix(module.Text, ".") {
+			continue
+		}
+		name := code.At(i - 2) // import name from "…"
+		if name.Is("require") && !code.At(i+2).Is(".") {
+			name = code.At(i - 4)
+		} else if !code.At(i - 1).Is("from") {
+			continue
+		}
+		if slices.Contains(calledIn(t.Body), name.Text) && p.graph(t.File.Language)[name.Text] == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // takesChangedModule reports whether a test uses a changed module as a whole, as Object.keys(errors) does.

@@ -53,8 +53,7 @@ func (s *errorSearch) findDroppingHandlers() {
 	if !f.after.Code.Has(keywords) {
 		return
 	}
-	unmatched := f.before.Handlers(f.before.Code)
-	handlers := f.after.Handlers(f.after.Code)
+	unmatched, handlers := withoutUnchanged(f.before.Handlers(f.before.Code), f.after.Handlers(f.after.Code))
 	var unknown []outline.Handler
 	for _, h := range handlers {
 		hasMoreHandlers := len(handlers) > len(unmatched)
@@ -66,9 +65,7 @@ func (s *errorSearch) findDroppingHandlers() {
 		if !dropsErrors(h) {
 			continue
 		}
-		i := slices.IndexFunc(unmatched, func(old outline.Handler) bool {
-			return droppedBefore(old, h, hasMoreHandlers)
-		})
+		i := slices.IndexFunc(unmatched, func(old outline.Handler) bool { return droppedBefore(old, h) })
 		if i >= 0 {
 			unmatched = slices.Delete(unmatched, i, i+1)
 		} else if !slices.ContainsFunc(s.blockedAt, h.Tried.Holds) && !isCleanUp(h.Tried) && !s.isOwnMethod(h) {
@@ -78,6 +75,22 @@ func (s *errorSearch) findDroppingHandlers() {
 	for _, h := range unknown {
 		s.reportHandler(h, mayBeOldHandler(h, unmatched))
 	}
+}
+
+// withoutUnchanged leaves out the handlers that both sides have, so that none is taken for a new one like it.
+func withoutUnchanged(before, after []outline.Handler) (gone, added []outline.Handler) {
+	gone = slices.Clone(before)
+	for _, h := range after {
+		i := slices.IndexFunc(gone, func(old outline.Handler) bool {
+			return old.Does == h.Does && old.Code.Key() == h.Code.Key() && old.Tried.Key() == h.Tried.Key()
+		})
+		if i >= 0 {
+			gone = slices.Delete(gone, i, i+1)
+		} else {
+			added = append(added, h)
+		}
+	}
+	return gone, added
 }
 
 func (s *errorSearch) reportHandler(h outline.Handler, mayBeOld bool) {
@@ -162,12 +175,11 @@ func dropsErrors(h outline.Handler) bool {
 }
 
 // droppedBefore reports whether an old handler is the same as a new one, and did no more with its errors.
-func droppedBefore(old, now outline.Handler, hasMoreHandlers bool) bool {
+func droppedBefore(old, now outline.Handler) bool {
 	if old.Does > outline.Defaults || now.Broad && !old.Broad {
 		return false
 	}
-	coversSimilarCode := similarity(texts(old.Tried), texts(now.Tried)) > 0.4
-	return coversSimilarCode || !hasMoreHandlers && old.Code.Key() == now.Code.Key()
+	return similarity(texts(old.Tried), texts(now.Tried)) > 0.4
 }
 
 // isCleanUp reports whether code is short and closes or removes something. That may fail without harm.
