@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nofudge/nofudge/internal/adapter/bundle"
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/base/text"
 	"github.com/nofudge/nofudge/internal/job/check"
@@ -27,25 +29,34 @@ func (a *app) fixCommand() *cobra.Command {
 			"Exits 0 when green, 75 when the environment is at fault, and otherwise 1.",
 		Example: examples(
 			"nofudge fix",
+			"nofudge fix -- pytest tests/cart",
 			"nofudge fix --agent claude --model sonnet --max-cost 2",
 			"nofudge fix --worker ./agent.sh --verify 'make check' --max-iterations 4",
 			"nofudge fix faster-search --worktree",
 			"nofudge fix --step --note 'the quantity was ignored'",
 			"nofudge fix --resume",
 		),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.runFix(cmd.Context(), args, &flags) },
+		RunE: func(cmd *cobra.Command, args []string) error { return a.runFix(cmd, args, &flags) },
 	}
 	flags.bind(cmd)
 	return cmd
 }
 
-func (a *app) runFix(ctx context.Context, args []string, flags *fixFlags) error {
-	if err := flags.checkUsage(args); err != nil {
-		return err
-	}
+func (a *app) runFix(cmd *cobra.Command, args []string, flags *fixFlags) error {
+	ctx := cmd.Context()
 	workspace, err := check.Open(a.dir)
 	if err != nil {
 		return err
+	}
+	args, command := splitFixArguments(workspace, args, cmd.ArgsLenAtDash())
+	if err := flags.checkUsage(args); err != nil {
+		return err
+	}
+	if len(command) > 0 {
+		if flags.given("verify") {
+			return errors.New("--verify and the words after -- both name the command; keep one")
+		}
+		flags.checks.Command = commandLine(command)
 	}
 	request := flags.request
 	request.Workspace = workspace
@@ -73,6 +84,20 @@ func (a *app) runFix(ctx context.Context, args []string, flags *fixFlags) error 
 		return err
 	}
 	return a.finishFix(ctx, request, report)
+}
+
+// splitFixArguments parts the arguments at --, which is at the index dashes, or is absent if that is negative.
+// A lone argument that names a bundle is the bundle, wherever it stands.
+func splitFixArguments(workspace check.Workspace, args []string, dashes int) (before, command []string) {
+	if dashes < 0 {
+		return args, nil
+	}
+	if len(args) == 1 {
+		if _, err := bundle.Find(workspace.Root, workspace.Dir, args[0]); err == nil {
+			return args, nil
+		}
+	}
+	return args[:dashes], args[dashes:]
 }
 
 // backgroundStepCommand returns the command that runs this same step in a background process, which

@@ -86,6 +86,9 @@ func (a *app) runTriage(ctx context.Context, args []string, flags triageFlags) e
 	}
 	report := routing.Route(items)
 	report.Notes = append(report.Notes, modelNotes...)
+	if len(args) == 0 && len(items) == 0 {
+		report.Notes = append(report.Notes, "no failure of an earlier run is stored here; nofudge check runs the tests")
+	}
 	return a.finish(result.Green, report, func(p *page) {
 		for _, route := range []string{routing.RouteFix, routing.RouteInvestigate, routing.RouteHuman} {
 			for _, item := range report.Failures {
