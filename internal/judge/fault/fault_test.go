@@ -79,6 +79,15 @@ func TestWhichFaultsArePlanned(t *testing.T) {
 	}
 }
 
+func TestAFixedValueIsShownAfterTheHeadOfItsFunction(t *testing.T) {
+	for _, content := range []string{"func Fee() int { return 1 }", "func Fee() int {\n\treturn 1\n}"} {
+		_, faults := newFile("fee.go", "package cart\n\n"+content+"\n")
+		if got := faults[0].Before; got != "func Fee() int {" {
+			t.Errorf("%s: shown after %q", content, got)
+		}
+	}
+}
+
 func TestPlantedGoPassesTheTypeChecker(t *testing.T) {
 	code, faults := newFile("cart.go", goSample)
 	versions := []Planted{BehindSwitches(code, faults)}

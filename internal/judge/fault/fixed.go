@@ -2,6 +2,7 @@ package fault
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nofudge/nofudge/internal/judge/newcode"
 	"github.com/nofudge/nofudge/internal/syntax"
@@ -28,6 +29,10 @@ func (p planner) fixedFaults() []*Fault {
 			if name := node.Name(); name.Kind != 0 {
 				f.Line = name.Line
 				f.Before = p.QuoteLine(name)
+			}
+			// The fault is shown as a return after the function's head, so a body on that line is left out.
+			if body := strings.LastIndex(f.Before, p.Quote(node.Body())); body > 0 {
+				f.Before = strings.TrimSpace(f.Before[:body])
 			}
 			f.After = value
 			faults = append(faults, f)
