@@ -157,7 +157,7 @@ func describeIssues(issues []junitIssue) string {
 	for _, issue := range issues {
 		message := cleanText(issue.Message)
 		body := cmp.Or(cleanText(issue.Text), cleanText(issue.Stack))
-		if cause, isWrapped := unwrapNodeFailure(body); isWrapped {
+		if cause, isWrapped := unwrapNodeFailure(body, message); isWrapped {
 			body = cause
 		} else if !strings.Contains(collapseSpaces(body), collapseSpaces(text.FirstLine(message))) {
 			body = strings.TrimSpace(message + "\n" + body)
@@ -168,10 +168,14 @@ func describeIssues(issues []junitIssue) string {
 }
 
 // unwrapNodeFailure returns the error that node --test prints as the cause of its own.
-func unwrapNodeFailure(body string) (cause string, isWrapped bool) {
-	wrapper, cause, hasCause := strings.Cut(body, "\n  cause: ")
+// Where the cause is only a text, such as that the test timed out, the message has all of it.
+func unwrapNodeFailure(body, message string) (cause string, isWrapped bool) {
+	wrapper, cause, hasCause := strings.Cut(body, " cause: ")
 	if !hasCause || !strings.Contains(wrapper, "ERR_TEST_FAILURE") {
 		return "", false
+	}
+	if strings.HasPrefix(cause, "'") {
+		return message, true
 	}
 	cause, _, _ = strings.Cut(cause, "\n}")
 	return strings.ReplaceAll(cause, "\n  ", "\n"), true
