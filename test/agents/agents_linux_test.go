@@ -284,7 +284,7 @@ func TestTriageOnlyReads(t *testing.T) {
 			`"suggested_fix": "multiply", "confidence": "low"}]}`
 		x := newTrial(t, bin, host, step{file: "times.js", content: "edited\n"}, step{say: answer})
 		said := x.must("nofudge check; nofudge triage --agent " + host.name + " --model " + host.model)
-		showsAnswer := strings.Contains(said, "the model: it adds multiply")
+		showsAnswer := strings.Contains(said, "the model: it adds; next: multiply")
 		if !showsAnswer || !strings.Contains(said, "needs human review: 1 of 1") || strings.Contains(said, "undone") {
 			t.Error(said)
 		}

@@ -44,7 +44,7 @@ func (run failedRun) findReportedRace() string {
 // findCutOffWrite finds a request that was still saving something when the page was left, or read again.
 func (run failedRun) findCutOffWrite() string {
 	for _, write := range run.requests {
-		if !isWrite(write) || write.Page || isBackground(write) {
+		if !isWrite(write) || write.Page || isBackground(write) || run.showsReplyTo(write) {
 			continue
 		}
 		for _, next := range run.requests {
@@ -68,6 +68,13 @@ func (run failedRun) findCutOffWrite() string {
 		}
 	}
 	return ""
+}
+
+// showsReplyTo reports whether the wrong value that the test got came from the reply to a request. That request
+// was then done in time, even if the browser noted its end late.
+func (run failedRun) showsReplyTo(request result.Request) bool {
+	wrong := without(topicsOf(run.received()), topicsOf(run.expected()))
+	return len(wrong) > 0 && len(without(wrong, topicsOf(request.Body))) == 0
 }
 
 // wasGivenUpFor reports whether the browser dropped a request as it went to another page. It does that a

@@ -90,6 +90,12 @@ func TestEachRuleStandsOnItsEvidence(t *testing.T) {
 				call("PUT", "/api/notes", 200, 200, 900, ""), call("GET", "/api/notes", 200, 300, 320, ""),
 			},
 		}, func(s *scene) { s.requests = append(s.requests, call("GET", "/api/notes", 200, 910, 920, "")) }},
+		{result.TimingRace, "was answered before DELETE /api/notes had finished", scene{
+			message: "Expected: \"Removed Leo\"\nReceived: \"Removed Eva\"",
+			requests: []result.Request{
+				call("DELETE", "/api/notes", 200, 200, 330, "{}"), call("GET", "/api/notes", 200, 300, 320, ""),
+			},
+		}, func(s *scene) { s.requests[0].Body = `{"removed":"Eva"}` }},
 		{result.TimingRace, "was over before the test began to wait", scene{
 			message:  "page.waitForResponse: Timeout\nwaiting for response \"**/api/tasks\"",
 			requests: []result.Request{call("GET", "/api/tasks", 200, 200, 220, "")},
