@@ -63,8 +63,11 @@ func hosts() []hostSetup {
 				"[model_providers.fake]\nname = 'fake'\nbase_url = 'URL/v1'\n" +
 				"env_key = 'FAKE_KEY'\nwire_api = 'responses'\n" +
 				"[projects.'REPO']\ntrust_level = 'trusted'\n"},
-			chat:  "codex exec --json -s danger-full-access --dangerously-bypass-hook-trust -",
-			shell: func(command string) (string, any) { return "exec_command", object{"cmd": command, "login": false} },
+			chat: "codex exec --json -s danger-full-access --dangerously-bypass-hook-trust -",
+			shell: func(command string) (string, any) {
+				// By default Codex asks the model again after ten seconds, though the command still runs.
+				return "exec_command", object{"cmd": command, "login": false, "yield_time_ms": 30000}
+			},
 			write: func(file, content string) (string, any) {
 				addFile := "*** Add File: " + file + "\n+" + strings.TrimSpace(content)
 				return "apply_patch", "*** Begin Patch\n" + addFile + "\n*** End Patch\n"
