@@ -47,7 +47,14 @@ func prove(ctx context.Context, s *Subject) (Outcome, error) {
 		claim := result.Say("old-source-untested", "the old source could not be tested")
 		return Outcome{Judgement: wholeChangeUnproven(s, claim), Missing: old.Missing}, nil
 	}
-	return Outcome{Judgement: comparison.Unproven(old.Results)}, nil
+	unproven := comparison.Unproven(old.Results)
+	if len(s.changedTestCode()) == len(s.Snapshots.Changes) {
+		for i := range unproven.Findings {
+			unproven.Findings[i].Instead = "only tests changed; if they cover behaviour that was already there, " +
+				"run the gate without --prove"
+		}
+	}
+	return Outcome{Judgement: unproven}, nil
 }
 
 // runOldSource runs the present tests, with their tables, against the old source. It tries the changed tests
