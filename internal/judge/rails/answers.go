@@ -111,6 +111,11 @@ func (s answerSearch) judgeShortcut(found shortcut) {
 	if len(inputs) == 0 || !isFixedValue(found.answer) || describesACode(inputs, found.answer) {
 		return
 	}
+	// As in "has(:zero) ? :zero : other", where the condition looks the answer up.
+	isLookedUp := len(calledIn(found.condition)) > 0 && allIn(found.answer.Literals(), found.condition.Literals())
+	if isLookedUp {
+		return
+	}
 	function, old := s.functionAround(found.at)
 	if function == nil || continuesATable(s.file.before, old, found.condition) || s.wasThere(found, old) {
 		return

@@ -169,7 +169,8 @@ func (c argsComparison) judgeTasks() *checkWeakening {
 // judgeOperands finds a check that is given fewer files or tests. With no operands, it covers everything.
 func (c argsComparison) judgeOperands() *checkWeakening {
 	was, is := c.before.operands, c.after.operands
-	if len(is) == 0 || c.tool.Operands == tool.Inputs {
+	coversAll := len(is) == 0 || slices.Contains(c.after.tasks, ".") && c.tool.Kind != tool.KindTests
+	if coversAll || c.tool.Operands == tool.Inputs {
 		return nil
 	}
 	narrowsFromAll := len(was) == 0 && slices.ContainsFunc(is, c.namesAPart)

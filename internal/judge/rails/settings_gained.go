@@ -35,7 +35,7 @@ func (c *settingsComparison) judgeGained(now settings.Setting, was []string) {
 		c.report(CheckWeakened, now, was, result.Say("setting-switched", "%s is now %s", name, now.Value))
 	case lintLevelOf(now, now.Value) != noLintLevel:
 		c.judgeLintLevel(now, was)
-	case namesSilencedWarning(now):
+	case namesSilencedWarning(now) && !c.pass.project.isIgnoredByGit(now.Value):
 		claim := result.Say("setting-silences", "%s now silences %s", name, value)
 		c.reportLoss(c.lossOfRule(now), WarningSilenced, now, nil, claim)
 	case leavesFilesOut(now):
