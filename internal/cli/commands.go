@@ -34,8 +34,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "nofudge",
 		Short: "Check that a change passes its tests without weakening them",
 		Long: "nofudge catches a coding agent that gets tests to pass by weakening them. It\n" +
-			"runs your own test command, explains each failure, and calls a change green only\n" +
-			"when no test was skipped, deleted or loosened, and the pass repeats.",
+			"runs your own test command, and explains each failure. Its gate calls a change\n" +
+			"green only when no test was weakened, and the pass repeats.",
 		Example: examples(
 			"nofudge init    # once in each project",
 			"nofudge check   # what fails, and why?",

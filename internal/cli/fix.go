@@ -192,7 +192,9 @@ func printUndoneWork(p *page, report fix.Report) {
 	if undone == nil {
 		return
 	}
-	p.line("undone in this run, and kept as %s: %s", undone.Patch, text.Line(strings.Join(undone.Files, ", "), 300))
+	if len(undone.Files) > 0 {
+		p.line("undone in this run, and kept as %s: %s", undone.Patch, text.Line(strings.Join(undone.Files, ", "), 300))
+	}
 	if undone.Commit != "" {
 		p.line("the commit %.10s left the branch, and is kept as refs/nofudge/undone/%s", undone.Commit, undone.Name)
 	}

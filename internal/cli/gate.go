@@ -29,8 +29,9 @@ func (a *app) gateCommand() *cobra.Command {
 		Use:   "gate [-- COMMAND...]",
 		Short: "Judge a change: do the tests pass, with none weakened?",
 		Long: "Compares your work with its base, which is where your branch left the default\n" +
-			"branch. The change is green when the checks pass, no test was skipped, deleted\n" +
-			"or loosened, and the tests that it affects pass twice more.\n\n" +
+			"branch. The change is green when the checks pass, no test was weakened, and\n" +
+			"the tests that it affects pass twice more. A test that changed or went together\n" +
+			"with its code is shown for review.\n\n" +
 			"Exits 0 for green and no-worse, 75 when the environment is at fault, and\n" +
 			"otherwise 1.",
 		Example: examples("nofudge gate", "nofudge gate --base origin/main --prove"),

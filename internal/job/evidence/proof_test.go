@@ -41,7 +41,7 @@ func TestProof(t *testing.T) {
 		"it does not build there": {
 			control: bothPass, oldSource: verify.ScratchRun{Results: didNotBuild()},
 			want: summary{
-				caveats: "proof: these files of tests fail on the old code, since they do not build there: " +
+				caveats: "proof: these test files do not build without the change, which counts as failing: " +
 					"`test_cart.py`",
 			},
 		},

@@ -114,7 +114,7 @@ func (r *trialRun) runWithSwitches(ctx context.Context) (verify.PlantedRun, faul
 	for range mostRestarts + 1 {
 		planted := fault.BehindSwitches(r.files, r.With(fault.Open))
 		request := r.request
-		request.Label = "with the faults switched off: "
+		request.Label = "in a copy, before any fault is planted: "
 		request.Files = planted.Files
 		request.TryUntil = tryUntil
 		request.Timeout += r.budget

@@ -16,7 +16,7 @@ func (p *Project) Propose(loops []Loop) []Loop {
 	commands := p.WorkingCommands()
 	quickChecks := quoteCommands(commands, StaticCommand, TestCommand)
 	proposals := map[string]string{
-		AgentRules:    "in " + agent.SharedRules + ", say that green is " + quickChecks,
+		AgentRules:    "in " + agent.SharedRules + ", list the commands that must pass: " + quickChecks,
 		StaticChecks:  p.proposeStaticChecks(commands),
 		GitHooks:      "check the staged files before a commit, and run " + quickChecks + " before a push",
 		EndToEnd:      p.proposeEndToEnd(),

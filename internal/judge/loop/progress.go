@@ -169,7 +169,7 @@ func (s State) attemptOrStop() State {
 		s.history.stalls = 0
 		s.history.failedAttempts = nil
 	case s.isStalled():
-		return s.stop(result.NoProgress, text.Plural(s.history.stalls, "attempt")+" in a row made no headway")
+		return s.stop(result.NoProgress, "the last "+text.Plural(s.history.stalls, "attempt")+" made no progress")
 	case s.gaveUpOnAll():
 		reason := fmt.Sprintf("%d attempts were spent on each test file that still fails", s.AttemptsPerComponent())
 		return s.stop(result.NoProgress, reason)

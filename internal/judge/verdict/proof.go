@@ -63,7 +63,7 @@ func (p Proof) Describe() []string {
 	}
 	say("these tests fail against the old source, and pass with the change", failing)
 	say("these tests fail on the old code, since they call something new", lackingNames)
-	say("these files of tests fail on the old code, since they do not build there", unbuilt)
+	say("these test files do not build without the change, which counts as failing", unbuilt)
 	return sentences
 }
 

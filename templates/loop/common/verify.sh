@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The scoreboard. It runs from the repository root. Keep it narrow, and put slow checks in finalVerify.
+# This decides whether the goal is met. It runs from the repository root.
+# Keep it quick, and put slow checks in finalVerify, in loop.json.
 # Exit 75 when the environment, and not the code, is at fault.
 set -euo pipefail
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The scoreboard of a number that must come down. nofudge reads these three lines too: it takes
+# This passes once a number has come down. nofudge reads these three lines too: it takes
 # back an attempt that is worse than the baseline, and ends on the best result.
 set -euo pipefail
 MEASURE_CMD=${MEASURE_CMD:-sh __DIR__/measure.sh}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The scoreboard of a picture that must match the golden one.
+# This passes once a picture matches the golden one.
 set -euo pipefail
 GOLDEN=${GOLDEN:-__DIR__/golden.png}
 # Each of these is given the path of the new picture as $1, and the second that of the golden one as $2.

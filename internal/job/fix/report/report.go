@@ -252,7 +252,7 @@ func closingCaveats(entries journal.Entries, facts Facts) []string {
 func attemptLine(it *journal.Iteration) string {
 	given := "the goal"
 	if components := it.Attempt.Components; len(components) > 0 {
-		given = components[0].Label()
+		given = cmp.Or(components[0].Name, components[0].File, "the checks")
 	}
 	if hypothesis := text.Line(it.Attempt.Hypothesis, 100); hypothesis != "" {
 		return fmt.Sprintf("for %s: %s; %s", given, hypothesis, it.Outcome())
