@@ -45,6 +45,7 @@ func build(t *testing.T) string {
 func newTrial(t *testing.T, bin string, host hostSetup, steps ...step) *trial {
 	dir := t.TempDir()
 	x := &trial{T: t, repo: filepath.Join(dir, "repo")}
+	t.Cleanup(func() { killProcessesIn(t, dir) })
 	for i := range steps {
 		if steps[i].file != "" {
 			steps[i].file = filepath.Join(x.repo, steps[i].file)

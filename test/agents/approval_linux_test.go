@@ -16,15 +16,9 @@ import (
 // tmux starts with a socket of the trial's own. The path is relative, since a socket's path must be short.
 const tmux = "tmux -u -S ../tmux.socket "
 
-// openScreen runs a command in a small terminal.
+// openScreen runs a command in a small terminal, which stays open until the trial ends.
 func (x *trial) openScreen(command string) {
 	x.must(tmux + "new-session -d -x 80 -y 24 '" + command + "'")
-	x.Cleanup(x.closeScreen)
-}
-
-// closeScreen kills the program in the terminal, which would otherwise write to its home while that is removed.
-func (x *trial) closeScreen() {
-	x.run("pid=$(" + tmux + "display-message -p '#{pane_pid}') && kill -9 -$pid; " + tmux + "kill-server")
 }
 
 // awaitScreen waits until the terminal shows a text, and returns all that it shows, in one line.
