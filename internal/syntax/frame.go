@@ -6,11 +6,12 @@ import "slices"
 // Each has a token of its own on the line. A closing bracket or a semicolon does not count.
 func (f *File) StatementsOn(line int) []*Node {
 	var found []*Node
-	for _, token := range f.Code {
+	first, _ := slices.BinarySearchFunc(f.Code, line, func(token Token, line int) int { return token.Line - line })
+	for _, token := range f.Code[first:] {
 		if token.Line > line {
 			break
 		}
-		if token.Line < line || token.Is(") ] } ;") {
+		if token.Is(") ] } ;") {
 			continue
 		}
 		statement := f.Around(token, Statement)

@@ -17,6 +17,7 @@ import (
 	"github.com/nofudge/nofudge/internal/catalog/lang"
 	"github.com/nofudge/nofudge/internal/judge/outline"
 	"github.com/nofudge/nofudge/internal/judge/scope"
+	"github.com/nofudge/nofudge/internal/syntax"
 )
 
 // assignScope says whose problem a failure is. The package scope decides, and this file reads the project for it.
@@ -24,6 +25,7 @@ func (s *Session) assignScope(d *draft, code *codebase) {
 	evidence := scope.Evidence{
 		Failure:         d.Failure,
 		Lines:           d.view.Lines(d.File),
+		Tree:            code.treeOf(d.File),
 		DeclarationLine: d.test.Line,
 		Trace:           d.Evidence,
 		HasDependency:   func(name string) bool { return project.DependsOn(s.Root, path.Dir(d.File), name) },
@@ -54,6 +56,8 @@ type codebase struct {
 	files    []string
 	searches map[string][]string
 	outlines map[string]*outline.File
+	// readers says of each file whether it needs an environment variable.
+	readers map[string]bool
 }
 
 func newCodebase(root string) *codebase {
@@ -61,6 +65,7 @@ func newCodebase(root string) *codebase {
 		view:     locate.New(root).LocalView(".", time.Time{}),
 		searches: map[string][]string{},
 		outlines: map[string]*outline.File{},
+		readers:  map[string]bool{},
 	}
 }
 
@@ -74,10 +79,26 @@ func (c *codebase) listFiles() []string {
 // Lines returns the lines of a file.
 func (c *codebase) Lines(file string) []string { return c.view.Lines(file) }
 
+// treeOf returns the syntax tree of a file, or nil if it is not code.
+func (c *codebase) treeOf(file string) *syntax.File {
+	if parsed := c.Outline(file); parsed != nil {
+		return parsed.File
+	}
+	return nil
+}
+
+// NeedsVariables reports whether a file reads an environment variable without a default.
+func (c *codebase) NeedsVariables(file string) bool {
+	if _, known := c.readers[file]; !known {
+		c.readers[file] = scope.NeedsVariables(c.Outline(file))
+	}
+	return c.readers[file]
+}
+
 // Outline returns the outline of a file, or nil if it is not code.
 func (c *codebase) Outline(file string) *outline.File {
 	if _, known := c.outlines[file]; !known {
-		c.outlines[file] = outline.Parse(file, c.view.Read(file))
+		c.outlines[file] = outline.Parse(file, []byte(strings.Join(c.Lines(file), "\n")))
 	}
 	return c.outlines[file]
 }

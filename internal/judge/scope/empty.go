@@ -80,7 +80,8 @@ func variablesThatExplainFailure(e Evidence) []string {
 	}
 	var names []string
 	for _, place := range places {
-		if file := e.Project.Outline(place.File); file != nil {
+		if e.Project.NeedsVariables(place.File) {
+			file := e.Project.Outline(place.File)
 			names = append(names, variablesThatExplainFrame(file.File, place.Line, e.Message)...)
 		}
 	}

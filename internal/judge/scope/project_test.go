@@ -13,7 +13,9 @@ import (
 // fakeProject is a project in memory. Its only variable with a value is LOCAL_KEY.
 type fakeProject map[string]string
 
-func (p fakeProject) Lines(file string) []string        { return strings.Split(p[file], "\n") }
+func (p fakeProject) Lines(file string) []string      { return strings.Split(p[file], "\n") }
+func (p fakeProject) NeedsVariables(file string) bool { return NeedsVariables(p.Outline(file)) }
+
 func (p fakeProject) Outline(file string) *outline.File { return outline.Parse(file, []byte(p[file])) }
 func (p fakeProject) HasVariable(name string) bool      { return name == "LOCAL_KEY" }
 func (p fakeProject) CIFiles() []string                 { return []string{"ci.yml", "deploy.yml"} }

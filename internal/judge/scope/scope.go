@@ -14,6 +14,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/base/result"
 	"github.com/nofudge/nofudge/internal/catalog/lang"
+	"github.com/nofudge/nofudge/internal/syntax"
 )
 
 // Evidence is a failure with what is known around it.
@@ -21,6 +22,8 @@ type Evidence struct {
 	result.Failure
 	// Lines are those of the failure's file.
 	Lines []string
+	// Tree is the syntax tree of those lines. It may be nil.
+	Tree *syntax.File
 	// DeclarationLine is the line at which the test is declared.
 	DeclarationLine int
 	// Trace may be nil.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/syntax"
 )
 
 func TestScopes(t *testing.T) {
@@ -81,6 +82,7 @@ func TestScopes(t *testing.T) {
 		e := Evidence{
 			Failure:       failure,
 			Lines:         lines,
+			Tree:          syntax.Parse(failure.File, []byte(c.code)),
 			HasDependency: func(name string) bool { return name == "express" },
 		}
 		if c.thrownIn != "" {

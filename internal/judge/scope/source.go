@@ -9,11 +9,10 @@ import (
 // failingStatements returns the tree of the failure's file, and the statements that its line picks.
 // The tree is nil for a file that cannot be parsed.
 func (e Evidence) failingStatements() (*syntax.File, []*syntax.Node) {
-	file := syntax.Parse(e.File, []byte(strings.Join(e.Lines, "\n")))
-	if file == nil || file.Unread != nil {
+	if e.Tree == nil || e.Tree.Unread != nil {
 		return nil, nil
 	}
-	return file, file.StatementsOn(e.Line)
+	return e.Tree, e.Tree.StatementsOn(e.Line)
 }
 
 // statementsText writes statements with plainText, without the statements that are nested in them.

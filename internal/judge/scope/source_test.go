@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nofudge/nofudge/internal/base/result"
+	"github.com/nofudge/nofudge/internal/syntax"
 )
 
 // failureAtMark makes the evidence of a failure on the line that has "HERE" in a comment.
@@ -12,7 +13,7 @@ func failureAtMark(file, code, message string) Evidence {
 	before, _, _ := strings.Cut(code, "HERE")
 	project := fakeProject{file: code, "ci.yml": "env: { PAY_KEY: x }\nrun: npm test"}
 	failure := result.Failure{File: file, Line: 1 + strings.Count(before, "\n"), Message: message}
-	return Evidence{Failure: failure, Lines: project.Lines(file), Project: project}
+	return Evidence{Failure: failure, Lines: project.Lines(file), Tree: syntax.Parse(file, []byte(code)), Project: project}
 }
 
 func TestAMissingVariableInWrappedCode(t *testing.T) {

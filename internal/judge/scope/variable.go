@@ -8,6 +8,7 @@ import (
 
 	"github.com/nofudge/nofudge/internal/catalog/ci"
 	"github.com/nofudge/nofudge/internal/catalog/lang"
+	"github.com/nofudge/nofudge/internal/judge/outline"
 	"github.com/nofudge/nofudge/internal/syntax"
 )
 
@@ -92,6 +93,12 @@ func namesCalledMissing(message string) []string {
 		}
 	}
 	return names
+}
+
+// NeedsVariables reports whether a file reads an environment variable without a default. The file may be nil.
+// Most files do not, and then their failures are spared the search for a missing one.
+func NeedsVariables(file *outline.File) bool {
+	return file != nil && len(requiredVariables(plainText(file.File, file.Code))) > 0
 }
 
 // requiredVariables lists the variables that code reads without a default.
