@@ -40,6 +40,8 @@ test-live: dist
 	scripts/install-tools lint
 	go test -count=1 -timeout 45m -tags live -p 1 ./test/live ./test/agents ./test/install
 
+# golangci-lint's cache names files by their full path, so two checkouts cannot share it.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint-cache
 lint:
 	scripts/install-tools lint
 	go vet -tags live,bench ./...

@@ -13,7 +13,8 @@ func failureAtMark(file, code, message string) Evidence {
 	before, _, _ := strings.Cut(code, "HERE")
 	project := fakeProject{file: code, "ci.yml": "env: { PAY_KEY: x }\nrun: npm test"}
 	failure := result.Failure{File: file, Line: 1 + strings.Count(before, "\n"), Message: message}
-	return Evidence{Failure: failure, Lines: project.Lines(file), Tree: syntax.Parse(file, []byte(code)), Project: project}
+	tree := syntax.Parse(file, []byte(code))
+	return Evidence{Failure: failure, Lines: project.Lines(file), Tree: tree, Project: project}
 }
 
 func TestAMissingVariableInWrappedCode(t *testing.T) {
